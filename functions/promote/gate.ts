@@ -1,4 +1,4 @@
-import type { PartInspection } from "../../shared/canonical/parquet.js";
+import type { PartInspection } from "../../shared/canonical/parquet/inspect.js";
 import type { StagedPart } from "../../shared/canonical/staged.js";
 import { CANONICAL_TABLES, SCHEMA_VERSION, TABLE_NAMES } from "../../shared/canonical/tables.js";
 import type { CheckResult, Sample } from "../../shared/checks/result.js";

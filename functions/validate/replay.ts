@@ -1,5 +1,6 @@
 import { PartWriter } from "../../shared/canonical/part-writer.js";
 import { loadRecord } from "../../shared/canonical/record.js";
+import { SCHEMA_VERSION } from "../../shared/canonical/tables.js";
 import { verifyDataset } from "../../shared/canonical/verify.js";
 import { mergeResults } from "../../shared/checks/result.js";
 import type { Attempt } from "../../shared/lifecycle/attempt.js";
@@ -9,6 +10,9 @@ import { describePass, holdFor, summaryOf } from "../../shared/lifecycle/policy.
 import { loadReport, type Report, storeReport } from "../../shared/lifecycle/report.js";
 import type { DatasetState, Request, State } from "../../shared/lifecycle/state.js";
 import { isHeld } from "../../shared/lifecycle/transitions.js";
+import { readBytes } from "../../shared/platform/objects.js";
+import type { ObjectInfo } from "../../shared/platform/ports.js";
+import { mapConcurrently } from "../../shared/work/concurrently.js";
 
 export const RAW_GONE = "it cannot be judged again, since raw files that were judged are gone";
 
@@ -26,14 +30,25 @@ function outcomeOf({ report, wait, hold }: Judgement): Omit<Forecast, "revision"
   return { state: hold?.state ?? "promoted", reason: hold?.reason ?? describePass(report), report };
 }
 
-/** Judges a promoted dataset, and writes its Parquet in memory to see whether any byte would differ. */
+/** The digest of each published file's values. They are compared in place of bytes, which a new writer would change. */
+async function publishedDigests({ platform, workers }: Context, state: DatasetState): Promise<(string | undefined)[]> {
+  const { canonical } = platform;
+  const { canonical_files } = await loadRecord(canonical, state, state.revision);
+  return mapConcurrently(canonical_files, workers.threads + 1, async ({ path }) => {
+    const bytes = await readBytes(canonical, (await canonical.stat(path)) as ObjectInfo);
+    const found = await workers.run("inspectParquet", bytes, [bytes.buffer]);
+    return "digest" in found && found.version === SCHEMA_VERSION ? found.digest : undefined;
+  });
+}
+
+/** Judges a promoted dataset, and writes its Parquet in memory to see whether any value would differ. */
 async function judgePromoted(context: Context, state: DatasetState, raw: RawFolder) {
   const { platform, workers } = context;
-  // Each part's checksum comes back in the place of its generation.
+  // Each part's digest comes back in the place of its generation.
   const checksummer = {
     async write(name: string, encoded: Uint8Array) {
-      const { bytes, sha256 } = await workers.run("writeParquet", encoded);
-      return { name, size: bytes.length, generation: sha256 };
+      const { bytes, digest } = await workers.run("writeParquet", encoded);
+      return { name, size: bytes.length, generation: digest };
     },
   };
   const parts = new PartWriter(checksummer, "");
@@ -45,8 +60,7 @@ async function judgePromoted(context: Context, state: DatasetState, raw: RawFold
   const { differences } = await verifyDataset(platform.canonical, state, state.revision);
   if (differences.length > 0) return { judgement, isSame: false };
   const written = (await parts.finish(judgement.report.incidents)).map(({ object }) => object.generation);
-  const { canonical_files } = await loadRecord(platform.canonical, state, state.revision);
-  return { judgement, isSame: written.join() === canonical_files.map(({ sha256 }) => sha256).join() };
+  return { judgement, isSame: written.join() === (await publishedDigests(context, state)).join() };
 }
 
 /** Writes nothing. A dry run prints this, and a real replay acts on it. */

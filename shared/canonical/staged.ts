@@ -5,7 +5,7 @@ import type { ObjectReader, ObjectStore } from "../platform/ports.js";
 import { parseStored } from "../stored.js";
 import { TABLE_NAMES } from "./tables.js";
 
-const STAGED_FORMAT = 1;
+const STAGED_FORMAT = 2;
 
 /** One part of one table: columns as validate leaves them, or Parquet as normalize does. */
 const stagedPart = z.object({
@@ -17,7 +17,7 @@ const stagedPart = z.object({
   crc32: z.number().optional(),
   /** Of the Parquet file's bytes, and of the values that went into it. */
   sha256: z.string().optional(),
-  digest: z.number().optional(),
+  digest: z.string().optional(),
 });
 export type StagedPart = z.infer<typeof stagedPart>;
 

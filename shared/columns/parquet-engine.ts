@@ -3,6 +3,9 @@ import type wasm from "parquet-wasm";
 
 export type Engine = typeof wasm;
 
+/** The first and last bytes of a Parquet file. */
+export const MAGIC = Buffer.from("PAR1");
+
 let current: Engine | undefined;
 
 /** This thread's instance of parquet-wasm. Nothing else keeps it, so it can be dropped. */
@@ -28,11 +31,3 @@ export function readTable<T>(bytes: Uint8Array, options: wasm.ReaderOptions, tak
     throw error;
   }
 }
-
-/** Decodes a file into chunks, each of which the caller must free. */
-export const readRecordBatches = (bytes: Uint8Array, options: wasm.ReaderOptions): wasm.RecordBatch[] =>
-  readTable(bytes, options, (table) => {
-    const chunks = table.recordBatches();
-    table.free();
-    return chunks;
-  });

@@ -32,7 +32,7 @@ export const isFloatKind = (kind: ColumnKind): boolean =>
 
 let nullInts = new Int32Array(0);
 let nullFloats = new Float64Array(0);
-const NO_BYTES = new Uint8Array(0);
+export const NO_BYTES = new Uint8Array(0);
 
 /** Gives every column. Those that were left out share their memory, so they must not be written to. */
 export function unpack<C extends Columns>(columns: C, { length, lanes }: PackedRows): Rows<C> {

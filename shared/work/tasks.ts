@@ -1,4 +1,5 @@
-import type { PartInspection, WrittenPart } from "../canonical/parquet.js";
+import type { WrittenPart } from "../canonical/parquet/file.js";
+import type { PartInspection } from "../canonical/parquet/inspect.js";
 import type { DecodedBatch } from "../decode/batch.js";
 import { LineDecoder } from "../decode/line-decoder.js";
 import type { PartRequest, PartResult } from "../decode/parquet/part.js";
@@ -32,12 +33,12 @@ export const TASKS = {
   },
 
   async writeParquet(part: Uint8Array): Promise<Done<WrittenPart>> {
-    const result = await (await import("../canonical/parquet.js")).writeParquet(part);
+    const result = await (await import("../canonical/parquet/file.js")).writeParquet(part);
     return { result, moved: [result.bytes.buffer as ArrayBuffer] };
   },
 
   async inspectParquet(bytes: Uint8Array): Promise<Done<PartInspection>> {
-    return { result: (await import("../canonical/parquet.js")).inspectParquet(bytes), moved: [] };
+    return { result: (await import("../canonical/parquet/inspect.js")).inspectParquet(bytes), moved: [] };
   },
 };
 

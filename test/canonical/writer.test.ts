@@ -1,37 +1,170 @@
-import { afterEach, expect, test, vi } from "vitest";
-import { ArrowChunks } from "../../shared/canonical/arrow.js";
-import { CHUNK_ROWS } from "../../shared/canonical/arrow-buffers.js";
-import { inspectParquet, writeParquet } from "../../shared/canonical/parquet.js";
-import { PartWriter } from "../../shared/canonical/part-writer.js";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { writeParquet } from "../../shared/canonical/parquet/file.js";
+import { inspectParquet } from "../../shared/canonical/parquet/inspect.js";
+import { encodePart } from "../../shared/canonical/part.js";
+import { CANONICAL_TABLES, TABLE_NAMES } from "../../shared/canonical/tables.js";
+import { TableBuilder } from "../../shared/columns/builder.js";
+import { viewOf } from "../../shared/columns/bytes.js";
+import { setUnits } from "../../shared/columns/decimal.js";
+import { Names } from "../../shared/columns/names.js";
 import { parquetEngine } from "../../shared/columns/parquet-engine.js";
+import { query } from "../support/duckdb.js";
+import { tempFolder } from "../support/folder.js";
 
-afterEach(() => vi.restoreAllMocks());
-
-/** A staged part of the incidents table. */
-async function partOf(rows) {
-  const written = new Map();
-  const writer = new PartWriter({ write: async (name, bytes) => written.set(name, bytes.slice()) }, "");
-  const incident = { check: "silence", severity: "warn", instrument: null, ts_start: 1, ts_end: 2 };
-  await writer.finish(Array.from({ length: rows }, (_, n) => ({ ...incident, detail: String(n).repeat(20) })));
-  return written.get("/incidents-0.columns");
+/** A staged part with these columns, whose decimals are given in units of 10^-12. The others are left out. */
+function partOf(table, columns, length = Object.values(columns)[0]?.length ?? 0) {
+  const rows = new TableBuilder(CANONICAL_TABLES[table]);
+  const names = new Names();
+  rows.add(length);
+  for (const [name, values] of Object.entries(columns)) {
+    const kind = CANONICAL_TABLES[table][name];
+    for (const [row, value] of values.entries()) {
+      if (value === null) continue;
+      const text = Buffer.from(String(value));
+      if (kind === "decimal") {
+        const cell = {};
+        setUnits(cell, value);
+        rows.float(name).data[row] = cell.value;
+        rows.float(`${name}_low`).data[row] = cell.low;
+      } else if (kind === "text") rows.text(name).ends.data[row] = rows.text(name).heap.append(text);
+      else if (kind === "name") rows.int(name).data[row] = names.intern(viewOf(text), 0, text.length);
+      else if (Array.isArray(kind)) rows.int(name).data[row] = kind.indexOf(value);
+      else if (kind === "flag" || kind === "index") rows.int(name).data[row] = Number(value);
+      else rows.float(name).data[row] = value;
+    }
+  }
+  return encodePart(table, rows.peek(), names);
 }
 
-test.each([0, CHUNK_ROWS])("an error at row %i is an error, and no shorter file", async (row) => {
-  const part = await partOf(CHUNK_ROWS + 1);
-  const { from } = ArrowChunks.prototype;
-  vi.spyOn(ArrowChunks.prototype, "from").mockImplementation(function (start) {
-    if (start === row) throw new RangeError("allocation failed");
-    return from.call(this, start);
+const AS_TEXT = { time: (column) => `epoch_us(${column})::varchar`, decimal: (c) => `replace(${c}::varchar, '.', '')` };
+const FROM_TEXT = { time: Number, integer: Number, index: Number, double: Number, decimal: BigInt, flag: JSON.parse };
+
+/** Writes a part, and holds it against both the gate's reader and DuckDB. */
+async function expectRoundTrip(folder, table, columns) {
+  const { bytes, digest } = await writeParquet(partOf(table, columns));
+  const rows = Object.values(columns)[0].length;
+  expect(inspectParquet(bytes)).toMatchObject({ rows, digest, table });
+
+  const path = join(folder, `${digest}.parquet`);
+  writeFileSync(path, bytes);
+  const kinds = Object.entries(CANONICAL_TABLES[table]);
+  const selected = kinds.map(([name, kind]) => `${AS_TEXT[kind]?.(`"${name}"`) ?? `"${name}"::varchar`} as "${name}"`);
+  const read = await query(`select ${selected} from '${path}'`);
+  for (const [name, kind] of kinds) {
+    const values = read.map((row) => (row[name] === null ? null : (FROM_TEXT[kind] ?? String)(row[name])));
+    expect(values, name).toEqual(columns[name] ?? Array(rows).fill(null));
+  }
+}
+
+const SAFE = Number.MAX_SAFE_INTEGER;
+const LARGEST = 10n ** 28n - 1n;
+const text = fc.string({ unit: "grapheme", minLength: 1 });
+const near = (middle, reach) => fc.integer({ min: -reach, max: reach }).map((step) => middle + step);
+/** Around each size of step that is packed in another way. */
+const wholes = [
+  fc.maxSafeInteger(),
+  near(SAFE - 9, 9),
+  near(-(2 ** 32), 99),
+  near(2 ** 50, 2 ** 30),
+  near(0, 2 ** 31 - 1),
+];
+const VALUES = {
+  decimal: [LARGEST, 10n ** 16n, 10n ** 14n].flatMap((max) => [
+    fc.bigInt({ min: -max, max }),
+    fc.bigInt({ min: 0n, max }),
+  ]),
+  time: wholes,
+  integer: wholes,
+  index: [fc.nat(), fc.nat(3)],
+  double: [fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0)],
+  flag: [fc.boolean()],
+  name: [text],
+  text: [text],
+};
+
+/** Values that vary or repeat, with few nulls, many or none. */
+const columnOf = (kind, length) =>
+  fc
+    .tuple(fc.constantFrom(...(VALUES[kind] ?? [fc.constantFrom(...kind)])), fc.constantFrom(1, 3, 40, 0), fc.nat(2))
+    .chain(([value, distinct, nulls]) =>
+      (distinct ? fc.array(value, { minLength: distinct, maxLength: distinct }) : fc.constant([])).chain((pool) => {
+        const drawn = distinct ? fc.constantFrom(...pool) : value;
+        const cell = nulls ? fc.option(drawn, { freq: nulls === 1 ? 2 : 20 }) : drawn;
+        return fc.array(cell, { minLength: length, maxLength: length });
+      }),
+    );
+
+test.each(["trades", "quotes", "book"])("any values of %s come back as they went in", async (table) => {
+  const folder = tempFolder();
+  const columns = fc.constantFrom(1, 2, 8, 9, 33, 129, 130, 300).chain((length) => {
+    const all = Object.entries(CANONICAL_TABLES[table]).map(([name, kind]) => [name, columnOf(kind, length)]);
+    return fc.record(Object.fromEntries(all), { requiredKeys: ["instrument"] });
   });
-  await expect(writeParquet(part)).rejects.toThrow("allocation failed");
+  const property = fc.asyncProperty(columns, (drawn) => expectRoundTrip(folder, table, drawn));
+  await fc.assert(property, { seed: 6, numRuns: 25, endOnFailure: true });
 });
 
-test("the engine's memory does not grow with the files that it writes and reads", async () => {
-  const part = await partOf(3000);
-  async function memoryAfter(files) {
-    for (let n = 0; n < files; n++) expect(inspectParquet((await writeParquet(part)).bytes).rows).toBe(3000);
+test("long columns come back: one that starts to vary late, one that starts to repeat, and runs of nulls", async () => {
+  const column = (value) => Array.from({ length: 70_000 }, (_, row) => value(row));
+  await expectRoundTrip(tempFolder(), "trades", {
+    instrument: column((row) => `I${row}`),
+    price: column((row) => BigInt(row < 9000 ? 1 : row) * 10n ** 13n),
+    size: column((row) => BigInt(Math.min(row, 9000))),
+    exchange_seq: column((row) => (row > 16_000 && row < 40_000 ? null : row)),
+    ts_event: column((row) => (row % 2) * (2 ** 31 - 1)),
+    ts_recv: column((row) => (row % 2) * 2 ** 31),
+  });
+});
+
+test.each(TABLE_NAMES)("an empty file of %s has the table's columns", async (table) => {
+  const { bytes, digest } = await writeParquet(partOf(table, {}));
+  const columns = Object.keys(CANONICAL_TABLES[table]);
+  expect(inspectParquet(bytes)).toMatchObject({ rows: 0, digest, table, columns });
+  const path = join(tempFolder(), "empty.parquet");
+  writeFileSync(path, bytes);
+  expect(await query(`from '${path}'`)).toEqual([]);
+  expect((await query(`describe from '${path}'`)).map(({ column_name }) => column_name)).toEqual(columns);
+});
+
+test("the footer has the range and the nulls of whole numbers, however they are packed", async () => {
+  const path = join(tempFolder(), "ranges.parquet");
+  const columns = { recorder_seq: [5, null, -7], source_line: [2 ** 40, 3, 4], item: [1, 0, 2] };
+  writeFileSync(path, (await writeParquet(partOf("trades", columns))).bytes);
+  const ranges = await query(`select stats_min_value a, stats_max_value b, stats_null_count::int n
+    from parquet_metadata('${path}') where stats_min_value is not null`);
+  expect(ranges.map(Object.values)).toEqual([
+    ["-7", "5", 1],
+    ["3", "1099511627776", 0],
+    ["0", "2", 0],
+  ]);
+});
+
+test("the digest changes with any value, its row or its column", async () => {
+  const parts = [
+    { price: [1n, null], instrument: ["a", "b"] },
+    { price: [null, 1n], instrument: ["a", "b"] },
+    { price: [2n, null], instrument: ["a", "b"] },
+    { price: [1n + 2n ** 64n, null], instrument: ["a", "b"] },
+    { price: [1n, 0n], instrument: ["a", "b"] },
+    { size: [1n, null], instrument: ["a", "b"] },
+    { price: [1n, null], instrument: ["b", "a"] },
+    { price: [1n, null], instrument: ["a", "c"] },
+  ];
+  const digests = new Set();
+  for (const columns of parts) digests.add((await writeParquet(partOf("trades", columns))).digest);
+  expect(digests.size).toBe(parts.length);
+});
+
+test("the reader's memory does not grow with the files that it reads", async () => {
+  const detail = Array.from({ length: 3000 }, (_, n) => String(n).repeat(20));
+  const { bytes } = await writeParquet(partOf("incidents", { detail }));
+  function memoryAfter(files) {
+    for (let n = 0; n < files; n++) expect(inspectParquet(bytes).rows).toBe(3000);
     return parquetEngine().wasmMemory().buffer.byteLength;
   }
-  const warm = await memoryAfter(10);
-  expect(await memoryAfter(60)).toBeLessThan(warm + 2 ** 21);
+  const warm = memoryAfter(10);
+  expect(memoryAfter(60)).toBeLessThan(warm + 2 ** 21);
 });

@@ -58,6 +58,13 @@ describe.each(readdirSync(FIXTURES))("the workspace of release %s", (release) =>
     );
   });
 
+  test("a replay finds the same values in files that were written in other bytes, and makes no revision", () => {
+    const { run } = copy();
+    run("run", "raw", "--to", "2026-07-01");
+    run("replay", idOf("promoted"), idOf("released"));
+    expect(outcomes(run("status"))).toEqual(OUTCOMES);
+  });
+
   test("can be worked in: a run makes no revision, and a release and a revoke go through", () => {
     const { run } = copy();
     expect(outcomes(run("run", "raw", "--to", "2026-07-01"))).toEqual(OUTCOMES);

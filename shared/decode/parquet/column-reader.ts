@@ -1,10 +1,10 @@
 import { bufferOf, FACTOR, hashBytes, viewOf } from "../../columns/bytes.js";
+import type { ChunkColumn } from "../../columns/chunk.js";
 import { POWERS, scaleText, setScaled } from "../../columns/decimal.js";
 import type { Names } from "../../columns/names.js";
 import { Read, type Source } from "../../venues/fields.js";
 import { Cell } from "../cell.js";
 import { Outcome, parseDecimal, parseDouble } from "../values.js";
-import type { ChunkColumn } from "./chunk.js";
 import { CHUNK_ROWS } from "./engine.js";
 import type { FileColumn } from "./footer.js";
 import { decimalOfDouble, plainDecimal, readIntegers, readNanoseconds, writeDigits } from "./numbers.js";

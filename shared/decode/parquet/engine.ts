@@ -1,8 +1,8 @@
 import type wasm from "parquet-wasm";
-import { parquetEngine, readTable } from "../../columns/parquet-engine.js";
+import { type Chunk, chunksOf } from "../../columns/chunk.js";
+import { readTable } from "../../columns/parquet-engine.js";
 import { messageOf } from "../../errors.js";
 import { clipped } from "../../wording.js";
-import { Chunk } from "./chunk.js";
 import { UnreadableParquet } from "./unreadable.js";
 
 /** Rows are converted this many at a time, so that their columns stay in the processor's cache. */
@@ -25,18 +25,12 @@ function decode<T>({ bytes, offset, rows }: RowRange, take: (table: wasm.Table) 
 
 /** Decodes the rows, and gives them a chunk at a time. Nothing else may decode until it has ended. */
 export function* readChunks(range: RowRange): Generator<Chunk> {
-  const stream = decode(range, (table) => table.intoFFI());
-  const memory = parquetEngine().wasmMemory();
-  try {
-    const [schema, arrays] = [stream.schemaAddr(), stream.arrayAddrs()];
-    const chunks = Array.from(arrays, (array) => new Chunk(memory.buffer, schema, array));
-    if (chunks.reduce((sum, { rows }) => sum + rows, 0) !== range.rows) {
-      throw new UnreadableParquet("its footer counts rows that are not there");
-    }
-    yield* chunks;
-  } finally {
-    stream.free();
+  let rows = 0;
+  for (const chunk of chunksOf(decode(range, (table) => table.intoFFI()))) {
+    rows += chunk.rows;
+    yield chunk;
   }
+  if (rows !== range.rows) throw new UnreadableParquet("its footer counts rows that are not there");
 }
 
 /** The rows as an Arrow IPC stream, with columns of any type. */

@@ -1,6 +1,7 @@
 import { TimeUnit, Type, tableFromIPC } from "@uwdata/flechette";
 import type { FileMetaData, SchemaElement } from "hyparquet";
 import { parquetMetadata, parquetSchema } from "hyparquet/src/metadata.js";
+import { MAGIC } from "../../columns/parquet-engine.js";
 import { messageOf } from "../../errors.js";
 import { readBytes } from "../../platform/objects.js";
 import type { ObjectInfo, ObjectReader } from "../../platform/ports.js";
@@ -9,7 +10,6 @@ import { clipped } from "../../wording.js";
 import { MAX_FOOTER_BYTES } from "./limits.js";
 import { UnreadableParquet } from "./unreadable.js";
 
-export const MAGIC = Buffer.from("PAR1");
 /** The footer's length and the magic bytes. */
 const TRAILER = 8;
 /** Most footers fit in the first read. */

@@ -1,3 +1,4 @@
+import type { Chunk } from "../../columns/chunk.js";
 import { Read } from "../../venues/fields.js";
 import { type RecorderSchema, STAMP_COLUMNS } from "../../venues/recorder.js";
 import type { Venue } from "../../venues/venue.js";
@@ -8,7 +9,6 @@ import { RowWriter } from "../row-writer.js";
 import { keepText, Outcome, setText } from "../values.js";
 import { type BoundField, bindColumns } from "./binding.js";
 import { cellFiller } from "./cell-filler.js";
-import type { Chunk } from "./chunk.js";
 import { ColumnReader } from "./column-reader.js";
 import { CHUNK_ROWS } from "./engine.js";
 import type { Footer } from "./footer.js";

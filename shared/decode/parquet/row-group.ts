@@ -1,11 +1,11 @@
 import type { ColumnMetaData, FileMetaData, RowGroup, SchemaElement } from "hyparquet";
 import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
+import { MAGIC } from "../../columns/parquet-engine.js";
 import { messageOf } from "../../errors.js";
 import { joined } from "../../platform/objects.js";
 import type { ByteRange, ObjectInfo, ObjectReader } from "../../platform/ports.js";
 import { clipped } from "../../wording.js";
-import { MAGIC } from "./footer.js";
 import { MAX_EXPANDED_BYTES, MAX_ROW_GROUP_BYTES } from "./limits.js";
 import { UnreadableParquet } from "./unreadable.js";
 

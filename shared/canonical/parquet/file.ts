@@ -1,0 +1,118 @@
+import zstd from "@foxglove/wasm-zstd";
+import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
+import { writePageHeader } from "hyparquet-writer/src/datapage.js";
+import { writeMetadata } from "hyparquet-writer/src/metadata.js";
+import { bufferOf } from "../../columns/bytes.js";
+import { MAGIC } from "../../columns/parquet-engine.js";
+import { type ColumnKind, NO_BYTES } from "../../columns/rows.js";
+import { sha256 } from "../../platform/objects.js";
+import { decodePart } from "../part.js";
+import { CANONICAL_TABLES, SCHEMA_VERSION } from "../tables.js";
+import { Digest } from "./digest.js";
+import { type EncodedColumn, encodeColumn } from "./encodings.js";
+import { type ChunkMetadata, SCHEMA_KEY, type SchemaElement, schemaElement } from "./schema.js";
+import { reuseScratch } from "./scratch.js";
+import { columnOf } from "./values.js";
+
+export interface WrittenPart {
+  bytes: Uint8Array;
+  sha256: string;
+  digest: string;
+}
+
+type PageHeader = Parameters<typeof writePageHeader>[1];
+
+const ZSTD_LEVEL = 1;
+
+/** It is used again for each file. */
+const out = new ByteWriter();
+
+/** Returns the size that the page would have if it were not compressed. */
+function writePage(
+  header: Omit<PageHeader, `${string}_size`>,
+  body: Uint8Array,
+  levels: Uint8Array = NO_BYTES,
+): number {
+  const start = out.offset;
+  const compressed = zstd.compress(body, ZSTD_LEVEL);
+  const sizes = {
+    uncompressed_page_size: levels.length + body.length,
+    compressed_page_size: levels.length + compressed.length,
+  };
+  writePageHeader(out, { ...header, ...sizes });
+  out.appendBytes(levels);
+  out.appendBytes(compressed);
+  return out.offset - start - compressed.length + body.length;
+}
+
+function writeColumn({ name, type }: SchemaElement, rows: number, column: EncodedColumn): ChunkMetadata {
+  const { dictionary, encoding, levels, nulls, range } = column;
+  const start = BigInt(out.offset);
+  let size = 0;
+  if (dictionary) {
+    const dictionary_page_header = { num_values: dictionary.size, encoding: "PLAIN" as const };
+    size += writePage({ type: "DICTIONARY_PAGE", dictionary_page_header }, dictionary.bytes);
+  }
+  const data_page_offset = BigInt(out.offset);
+  const data_page_header_v2 = {
+    ...{ num_values: rows, num_rows: rows, num_nulls: nulls, encoding, is_compressed: true },
+    ...{ definition_levels_byte_length: levels.length, repetition_levels_byte_length: 0 },
+  };
+  size += writePage({ type: "DATA_PAGE_V2", data_page_header_v2 }, column.bytes, levels);
+  return {
+    type: type as ChunkMetadata["type"],
+    path_in_schema: [name],
+    encodings: [...new Set([dictionary ? "PLAIN" : "RLE", "RLE", encoding] as const)],
+    codec: "ZSTD",
+    num_values: BigInt(rows),
+    total_uncompressed_size: BigInt(size),
+    total_compressed_size: BigInt(out.offset) - start,
+    dictionary_page_offset: dictionary && start,
+    data_page_offset,
+    statistics: { null_count: BigInt(nulls), ...range, min_value: range?.min, max_value: range?.max },
+  };
+}
+
+/** In Thrift: no rows, and then a list of no row groups. */
+const NO_ROW_GROUPS = Buffer.of(0x16, 0, 0x19, 0);
+const THRIFT_STRUCT = 12;
+
+/** The library gives an empty list no type of element, which strict readers refuse. */
+function mendEmptyList(file: Buffer): void {
+  const at = file.indexOf(NO_ROW_GROUPS);
+  if (at >= 0) file[at + NO_ROW_GROUPS.length - 1] = THRIFT_STRUCT;
+}
+
+/** Writes one staged part as a Parquet file of one row group. The same part always gives the same bytes. */
+export async function writeParquet(encoded: Uint8Array): Promise<WrittenPart> {
+  await zstd.isLoaded;
+  const part = decodePart(encoded);
+  const rows = part.rows.length;
+  const kinds = Object.entries<ColumnKind>(CANONICAL_TABLES[part.table]);
+  const elements = kinds.map(([name, kind]) => schemaElement(name, kind));
+  const digest = new Digest();
+  out.offset = out.index = 0;
+  out.appendBytes(MAGIC);
+  const chunks = (rows > 0 ? kinds : []).map(([name, kind], index) => {
+    reuseScratch();
+    const column = columnOf(part, name, kind);
+    digest.add(name, rows, column);
+    return writeColumn(elements[index], rows, encodeColumn(kind, rows, column));
+  });
+  const columns = chunks.map((meta_data) => ({ file_offset: 0n, meta_data }));
+  const num_rows = BigInt(rows);
+  const total_byte_size = chunks.reduce((sum, chunk) => sum + chunk.total_uncompressed_size, 0n);
+  writeMetadata(out, {
+    version: 2,
+    schema: [{ name: "schema", num_children: elements.length }, ...elements],
+    num_rows,
+    row_groups: rows > 0 ? [{ columns, num_rows, total_byte_size }] : [],
+    key_value_metadata: [{ key: SCHEMA_KEY, value: `${part.table}/${SCHEMA_VERSION}` }],
+    created_by: "tickgate",
+    metadata_length: 0,
+  });
+  out.appendBytes(MAGIC);
+  const bytes = new Uint8Array(out.getBuffer());
+  if (rows === 0) mendEmptyList(bufferOf(bytes));
+  return { bytes, sha256: sha256(bytes), digest: String(digest) };
+}
