@@ -1,4 +1,4 @@
-import { copyInto, grown, TextHeap } from "./bytes.js";
+import { copyInto, grown, staggered, TextHeap } from "./bytes.js";
 import { type Columns, isFloatKind, type Lane, type PackedRows, textStart } from "./rows.js";
 
 /** A lane that is being written. `data` is replaced when the table grows. */
@@ -14,21 +14,26 @@ export interface GrowingText {
 /** Collects rows column by column. A column takes memory once it is asked for, and unwritten places are null. */
 export class TableBuilder {
   length = 0;
-  private capacity = 256;
+  /** The rows that have been set to null, ready to be written. */
+  private ready = 256;
   private readonly ints = new Map<string, Growing<Int32Array>>();
   private readonly floats = new Map<string, Growing<Float64Array>>();
   private readonly heaps = new Map<string, TextHeap>();
 
-  constructor(readonly columns: Columns) {}
+  /** Room that is not used takes no memory. As long as no lane is replaced, V8 treats each one's address as fixed. */
+  constructor(
+    readonly columns: Columns,
+    private capacity = 256,
+  ) {}
 
   int(name: string): Growing<Int32Array> {
-    const lane = this.ints.get(name) ?? { data: new Int32Array(this.capacity).fill(-1) };
+    const lane = this.ints.get(name) ?? { data: staggered(Int32Array, this.capacity).fill(-1, 0, this.ready) };
     this.ints.set(name, lane);
     return lane;
   }
 
   float(name: string): Growing<Float64Array> {
-    const lane = this.floats.get(name) ?? { data: new Float64Array(this.capacity).fill(Number.NaN) };
+    const lane = this.floats.get(name) ?? { data: staggered(Float64Array, this.capacity).fill(Number.NaN, 0, this.ready) };
     this.floats.set(name, lane);
     return lane;
   }
@@ -43,7 +48,7 @@ export class TableBuilder {
   add(rows: number): number {
     const first = this.length;
     this.length = first + rows;
-    if (this.length > this.capacity) this.grow();
+    if (this.length > this.ready) this.grow();
     return first;
   }
 
@@ -87,9 +92,15 @@ export class TableBuilder {
   }
 
   private grow(): void {
-    this.capacity = Math.max(this.length, 2 * this.capacity);
-    for (const lane of this.ints.values()) lane.data = grown(lane.data, this.capacity, -1);
-    for (const lane of this.floats.values()) lane.data = grown(lane.data, this.capacity, Number.NaN);
+    const from = this.ready;
+    this.ready = Math.max(this.length, Math.min(2 * from, this.capacity));
+    if (this.ready > this.capacity) {
+      this.capacity = Math.max(this.ready, 2 * this.capacity);
+      for (const lane of this.ints.values()) lane.data = grown(lane.data, this.capacity);
+      for (const lane of this.floats.values()) lane.data = grown(lane.data, this.capacity);
+    }
+    for (const { data } of this.ints.values()) data.fill(-1, from, this.ready);
+    for (const { data } of this.floats.values()) data.fill(Number.NaN, from, this.ready);
   }
 }
 

@@ -10,10 +10,10 @@ export function copyInto(target: Buffer, offset: number, source: ArrayBufferView
 }
 
 /** Folds one 32-bit word into a running hash. `factor` is odd. */
-export function mix(hash: number, word: number, factor: number): number {
+export const mix = (hash: number, word: number, factor: number): number => {
   const product = Math.imul(hash ^ word, factor);
   return product ^ (product >>> 15);
-}
+};
 
 export const FACTOR = 0x9e3779b1 | 0;
 
@@ -35,17 +35,18 @@ export function hashBytes(view: DataView, start: number, end: number, factor: nu
   return mix(mix(even, 0, factor), odd, factor);
 }
 
-export function sameBytes(a: DataView, start: number, end: number, b: DataView, offset: number): boolean {
+/** Compares eight bytes at a time as doubles. UTF-8 never reads as NaN or as -0, so that is exact. */
+export function sameText(a: DataView, start: number, end: number, b: DataView, offset: number): boolean {
   const shift = (offset - start) | 0;
-  if (end - start < 4) {
-    for (let at = start; at < end; at++) if (a.getUint8(at) !== b.getUint8(at + shift)) return false;
+  const last = (end - 8) | 0;
+  if (last < start) {
+    for (let at = start | 0; at < end; at++) if (a.getUint8(at) !== b.getUint8((at + shift) | 0)) return false;
     return true;
   }
-  const last = (end - 4) | 0;
-  for (let at = start | 0; at < last; at = (at + 4) | 0) {
-    if (a.getInt32(at, true) !== b.getInt32((at + shift) | 0, true)) return false;
+  for (let at = start | 0; at < last; at = (at + 8) | 0) {
+    if (a.getFloat64(at, true) !== b.getFloat64((at + shift) | 0, true)) return false;
   }
-  return a.getInt32(last, true) === b.getInt32(last + shift, true);
+  return a.getFloat64(last, true) === b.getFloat64((last + shift) | 0, true);
 }
 
 /** For the short runs of a name or an id, this beats a native copy. */
@@ -84,6 +85,21 @@ export class TextHeap {
     this.bytes = bytes;
     this.view = viewOf(bytes);
   }
+}
+
+const [CACHE_LINE, LINES_IN_PAGE] = [64, 64];
+let arraysMade = 0;
+
+/**
+ * An array of zeros, for use side by side with many others. Large ones would all start at the same place in a page, and
+ * push each other out of the processor's cache.
+ */
+export function staggered<T>(
+  Type: { new (buffer: ArrayBuffer, offset: number, length: number): T; BYTES_PER_ELEMENT: number },
+  length: number,
+): T {
+  const offset = CACHE_LINE * ((5 * arraysMade++) % LINES_IN_PAGE);
+  return new Type(new ArrayBuffer(offset + length * Type.BYTES_PER_ELEMENT), offset, length);
 }
 
 /** A copy of `array` that is at least `length` long, with `fill` in the new places. */

@@ -1,10 +1,14 @@
-import { bufferOf, FACTOR, grown, hashBytes, sameBytes, TextHeap, viewOf } from "./bytes.js";
+import { bufferOf, FACTOR, grown, hashBytes, sameText, TextHeap, viewOf } from "./bytes.js";
 
 /** Names in transit: name `id` is `bytes` from `offsets[id]` to `offsets[id + 1]`. */
 export interface PackedNames {
   offsets: Int32Array;
   bytes: Uint8Array;
 }
+
+/** From this many bytes, a guess that is checked is quicker than a hash of the whole name. */
+const LONG_NAME = 48;
+const RECENT_BITS = 12;
 
 /** Gives each instrument, market or other repeated text a small number, without making a string of it. */
 export class Names {
@@ -13,8 +17,21 @@ export class Names {
   private offsets = new Int32Array(257);
   private hashes = new Int32Array(256);
   private slots = new Int32Array(512).fill(-1);
+  /** The last long name that had each hash of its two ends. */
+  private readonly recent = new Int32Array(2 ** RECENT_BITS);
 
+  /** The text must be valid UTF-8. */
   intern(view: DataView, start: number, end: number): number {
+    if (end - start < LONG_NAME) return this.find(view, start, end);
+    const ends = Math.imul(view.getInt32(start + 4, true), FACTOR) ^ view.getInt32(end - 4, true);
+    const slot = Math.imul(ends, FACTOR) >>> (32 - RECENT_BITS);
+    const guess = this.recent[slot];
+    if (guess < this.size && this.equals(guess, view, start, end)) return guess;
+    this.recent[slot] = this.find(view, start, end);
+    return this.recent[slot];
+  }
+
+  private find(view: DataView, start: number, end: number): number {
     const hash = hashBytes(view, start, end, FACTOR);
     const { slots } = this;
     const mask = slots.length - 1;
@@ -59,7 +76,7 @@ export class Names {
 
   private equals(id: number, view: DataView, start: number, end: number): boolean {
     const offset = this.offsets[id];
-    return this.offsets[id + 1] - offset === end - start && sameBytes(view, start, end, this.heap.view, offset);
+    return this.offsets[id + 1] - offset === end - start && sameText(view, start, end, this.heap.view, offset);
   }
 
   private add(slot: number, hash: number, view: DataView, start: number, end: number): number {

@@ -16,12 +16,15 @@ import {
 } from "./batch.js";
 import { IssueTally } from "./issues.js";
 
+/** More rows than a block usually gives. */
+const USUAL_ROWS = 2 ** 17;
+
 const perTable = <T>(make: (table: BatchTable) => T): Record<BatchTable, T> =>
   Object.fromEntries(BATCH_TABLE_NAMES.map((table) => [table, make(table)])) as Record<BatchTable, T>;
 
 /** The batch that a decoder is filling, and the line that it is in. It is used again for the next batch. */
 export class BatchBuilder {
-  readonly tables = perTable((table) => new TableBuilder(BATCH_TABLES[table]));
+  readonly tables = perTable((table) => new TableBuilder(BATCH_TABLES[table], USUAL_ROWS));
   readonly names = new Names();
   readonly issues = new IssueTally();
 

@@ -3,7 +3,6 @@ import type { FieldIssue } from "./batch.js";
 import { Cell, type Cells, Levels } from "./cell.js";
 import type { IssueTally } from "./issues.js";
 import { type Shape, shapeAt } from "./json/layout.js";
-import type { Tape } from "./json/tape.js";
 
 /** Reads one value of a layout into one cell. */
 export interface Step {
@@ -56,7 +55,7 @@ export class Binding {
   readonly levelSteps: Step[];
   /** For the reader: how often it has gone through the steps, and the function that it then made of them. */
   uses = 0;
-  readValues: ((tape: Tape, base: number) => number) | null = null;
+  readValues: ((base: number) => number) | null = null;
   readonly issues: FieldIssue[] = [];
   /** Why no message of this layout can be kept. */
   fault: string | undefined = undefined;

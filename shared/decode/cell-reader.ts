@@ -6,7 +6,7 @@ import type { Cell, Levels } from "./cell.js";
 import type { IssueTally } from "./issues.js";
 import type { Edge, Shape } from "./json/layout.js";
 import type { Scanner } from "./json/scanner.js";
-import type { Tape } from "./json/tape.js";
+import { bases, endItem, firstItem, type Track } from "./json/tape.js";
 import { numbered, specialise, unrolling } from "./unroll.js";
 import {
   jsonOf,
@@ -49,21 +49,21 @@ export class CellReader {
   ) {}
 
   /** Returns why the message cannot be kept, if it cannot. `line` is for the tally of issues. */
-  read(binding: Binding, tape: Tape, base: number, line: number): string | undefined {
+  read(binding: Binding, track: Track, base: number, line: number): string | undefined {
     const { issues } = binding;
     for (let i = 0; i < issues.length; i++) this.tally.note(issues[i], line);
     if (binding.fault !== undefined) return binding.fault;
     if (binding.readValues === null && ++binding.uses >= unrolling.after) binding.readValues = this.unroll(binding);
     // If a value is at fault, the loop finds which.
-    const steps = binding.readValues?.(tape, base) === Outcome.Read ? binding.levelSteps : binding.steps;
+    const steps = binding.readValues?.(base) === Outcome.Read ? binding.levelSteps : binding.steps;
     for (let i = 0; i < steps.length; i++) {
       const step = steps[i];
       if (step.read === Read.Levels) {
-        const fault = this.levels(step, tape, base + step.index, line);
+        const fault = this.levels(step, track, base + step.index, line);
         if (fault !== undefined) return fault;
         continue;
       }
-      const outcome = this.value(step, tape, base);
+      const outcome = this.value(step, base);
       if (outcome === Outcome.Read) continue;
       if (outcome === Outcome.Inexact) return `${step.mistyped.field} cannot be stored exactly`;
       this.tally.note(step.mistyped, line);
@@ -76,10 +76,10 @@ export class CellReader {
   private unroll({ steps }: Binding): Binding["readValues"] {
     const calls = steps.map(({ read, index, power }, n) => {
       if (read === Read.Levels) return Outcome.Read;
-      if (NUMBER_READERS[read]) return `read${n}(scanner, tape, (base + ${index}) | 0, ${power}, cell${n})`;
+      if (NUMBER_READERS[read]) return `read${n}(scanner, (base + ${index}) | 0, ${power}, cell${n})`;
       return read === Read.Name
-        ? `reader.name(tape, (base + ${index}) | 0, cell${n})`
-        : `reader.other(step${n}, tape, base)`;
+        ? `reader.name((base + ${index}) | 0, cell${n})`
+        : `reader.other(step${n}, base)`;
     });
     const scope = {
       reader: this,
@@ -94,34 +94,34 @@ export class CellReader {
         steps.map(({ read }) => NUMBER_READERS[read]),
       ),
     };
-    return specialise(scope, `function readValues(tape, base) { return ${[Outcome.Read, ...calls].join(" | ")}; }`);
+    return specialise(scope, `function readValues(base) { return ${[Outcome.Read, ...calls].join(" | ")}; }`);
   }
 
-  private value(step: Step, tape: Tape, base: number): Outcome {
+  private value(step: Step, base: number): Outcome {
     const { read, index, power, cell } = step;
     const readNumber = NUMBER_READERS[read];
-    if (readNumber) return readNumber(this.scanner, tape, base + index, power, cell);
-    return read === Read.Name ? this.name(tape, base + index, cell) : this.other(step, tape, base);
+    if (readNumber) return readNumber(this.scanner, base + index, power, cell);
+    return read === Read.Name ? this.name(base + index, cell) : this.other(step, base);
   }
 
-  private name(tape: Tape, slot: number, cell: Cell): Outcome {
-    return locateText(this.scanner, tape, slot, cell) ? keepName(cell, this.names) : Outcome.Inexact;
+  private name(slot: number, cell: Cell): Outcome {
+    return locateText(this.scanner, slot, cell) ? keepName(cell, this.names) : Outcome.Inexact;
   }
 
-  private other(step: Step, tape: Tape, base: number): Outcome {
+  private other(step: Step, base: number): Outcome {
     const { scanner } = this;
     const { cell, rival } = step;
     const slot = base + step.index;
     if (step.read === Read.Counter) {
-      if (readInteger(scanner, tape, slot, 0, cell) !== Outcome.Read) cell.clear();
+      if (readInteger(scanner, slot, 0, cell) !== Outcome.Read) cell.clear();
       return Outcome.Read;
     }
-    if (step.read === Read.Json) setText(cell, jsonOf(step.shape, scanner, tape, base));
-    else if (!locateText(scanner, tape, slot, cell)) return Outcome.Inexact;
+    if (step.read === Read.Json) setText(cell, jsonOf(step.shape, scanner, base));
+    else if (!locateText(scanner, slot, cell)) return Outcome.Inexact;
     if (step.read !== Read.IsoTime) return keepText(cell);
 
     const outcome = keepIsoTime(cell);
-    if (rival !== null && cell.value % MILLISECOND === 0 && this.value(rival, tape, base) === Outcome.Read) {
+    if (rival !== null && cell.value % MILLISECOND === 0 && this.value(rival, base) === Outcome.Read) {
       const finer = rival.cell.value - cell.value;
       if (finer > 0 && finer < (cell.value % SECOND === 0 ? SECOND : MILLISECOND)) cell.value = rival.cell.value;
     }
@@ -129,13 +129,13 @@ export class CellReader {
   }
 
   /** One bad level spoils the message: the rest of it would be a book that never was. */
-  private levels(step: Step, tape: Tape, slot: number, line: number): string | undefined {
+  private levels(step: Step, track: Track, slot: number, line: number): string | undefined {
     const levels = step.cell.levels as Levels;
-    const inner = tape.inner as Tape;
+    const inner = track.inner as Track;
     levels.length = 0;
-    for (let item = tape.firstItem(slot), end = tape.endItem(slot); item < end; item++) {
-      const level = planFor(inner.layout[item], step, this.bindLevel);
-      const fault = this.read(level, inner, inner.base[item], line);
+    for (let item = firstItem(slot), end = endItem(slot); item < end; item++) {
+      const level = planFor(inner.layoutOf(item), step, this.bindLevel);
+      const fault = this.read(level, inner, bases[item], line);
       if (fault !== undefined) return fault;
       levels.add(level.cells.price, level.cells.size);
     }

@@ -38,6 +38,7 @@ export class Copier {
     const source = `function copy(line, item, digest) {
       const row = table.add(1);
       let value;
+      digest |= 0;
       ${places.map((name) => `${name}s.data[row] = ${name};`).join(" ")}
       ${copies.join("\n")}
       return digest;

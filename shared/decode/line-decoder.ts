@@ -10,7 +10,7 @@ import { CellReader, planFor } from "./cell-reader.js";
 import { type BodyPlan, FramePlan } from "./frame-plan.js";
 import type { Shape } from "./json/layout.js";
 import { Scanner } from "./json/scanner.js";
-import type { Tape } from "./json/tape.js";
+import { bases, endItem, firstItem, itemEnds, itemStarts, type Track } from "./json/tape.js";
 import { NEWLINE, skipSpace } from "./json/tokens.js";
 import { LEAST_MEAN_LINE_BYTES, MAX_LINE_FIELDS, MAX_LINE_VALUES, MAX_NESTING } from "./limits.js";
 
@@ -82,10 +82,10 @@ export class LineDecoder {
     const scanned = isText ? scanner.line(first) : -1;
     const newline = scanned < 0 ? bytes.indexOf(NEWLINE, first) : scanned;
     const end = bytes[newline - 1] === 0x0d ? newline - 1 : newline;
-    const { tape } = scanner;
+    const { track } = scanner;
     if (scanned < 0) this.bareLine(trimmed(bytes, first, end), isText, start, end);
-    else if (tape.items === 0) this.bareLine("[]", isText, start, end);
-    else for (let item = 0; item < tape.items; item++) this.frame(tape, item);
+    else if (track.item === 0) this.bareLine("[]", isText, start, end);
+    else for (let item = 0; item < track.item; item++) this.frame(track, item);
     out.endLine(start, end);
     return newline;
   }
@@ -104,15 +104,15 @@ export class LineDecoder {
 
   private readonly planFrame = (shape: Shape): FramePlan => new FramePlan(shape, this.venue, this.out);
 
-  private frame(tape: Tape, item: number): void {
+  private frame(track: Track, item: number): void {
     const { out, reader } = this;
-    const plan = planFor(tape.layout[item], this, this.planFrame);
-    const base = tape.base[item];
-    const start = tape.itemStart[item];
-    const end = tape.itemEnd[item];
+    const plan = planFor(track.layoutOf(item), this, this.planFrame);
+    const base = bases[item];
+    const start = itemStarts[item];
+    const end = itemEnds[item];
     const { stamps, body, envelope, typeName } = plan;
 
-    let fault = reader.read(stamps, tape, base, out.line);
+    let fault = reader.read(stamps, track, base, out.line);
     if (fault === undefined) {
       const { receivedAt, recorderSeq } = stamps.cells;
       if (!receivedAt.isAbsent) out.receivedAt = receivedAt.value;
@@ -120,10 +120,10 @@ export class LineDecoder {
     }
     if (body !== null) {
       out.count(plan.type, 1);
-      fault ??= reader.read(body.binding, tape, base, out.line) ?? body.writer.write(start, end);
+      fault ??= reader.read(body.binding, track, base, out.line) ?? body.writer.write(start, end);
     } else if (envelope !== null) {
-      fault ??= reader.read(envelope, tape, base, out.line);
-      if (fault === undefined) this.elements(plan, tape, base + plan.listIndex);
+      fault ??= reader.read(envelope, track, base, out.line);
+      if (fault === undefined) this.elements(plan, track, base + plan.listIndex);
       else out.count(plan.type, 1);
     } else if (typeName !== undefined) {
       out.exclude("unknown", `no declaration for the type "${clipped(typeName)}"`, clipped(typeName), start, end);
@@ -134,17 +134,17 @@ export class LineDecoder {
     if (fault !== undefined) out.exclude("invalid", fault, typeName, start, end);
   }
 
-  private elements(frame: FramePlan, tape: Tape, slot: number): void {
+  private elements(frame: FramePlan, track: Track, slot: number): void {
     const { out, reader } = this;
-    const inner = tape.inner as Tape;
-    const first = tape.firstItem(slot);
-    const last = tape.endItem(slot);
+    const inner = track.inner as Track;
+    const first = firstItem(slot);
+    const last = endItem(slot);
     out.count(frame.type, last - first);
     for (let item = first; item < last; item++) {
-      const { binding, writer } = planFor(inner.layout[item], frame, bindElement);
-      const start = inner.itemStart[item];
-      const end = inner.itemEnd[item];
-      const fault = reader.read(binding, inner, inner.base[item], out.line) ?? writer.write(start, end);
+      const { binding, writer } = planFor(inner.layoutOf(item), frame, bindElement);
+      const start = itemStarts[item];
+      const end = itemEnds[item];
+      const fault = reader.read(binding, inner, bases[item], out.line) ?? writer.write(start, end);
       if (fault !== undefined) out.exclude("invalid", fault, frame.typeName, start, end);
     }
   }

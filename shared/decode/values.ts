@@ -5,7 +5,7 @@ import type { Cell } from "./cell.js";
 import { parseIsoTime } from "./iso-time.js";
 import type { Shape } from "./json/layout.js";
 import type { Scanner } from "./json/scanner.js";
-import { ESCAPED, type Tape } from "./json/tape.js";
+import { ESCAPED, ends, mantissas, scales, starts } from "./json/tape.js";
 import { lostDigits, nearest, setLong } from "./long-number.js";
 
 /** From the scanner's tape into cells. Each reader has a quick way for usual values and an exact way for the rest. */
@@ -18,25 +18,25 @@ export enum Outcome {
 
 const SAFE = Number.MAX_SAFE_INTEGER;
 
-function textOf({ bytes }: Scanner, tape: Tape, slot: number): string {
-  const raw = bytes.toString("utf8", tape.start(slot), tape.end(slot));
-  return tape.scale(slot) === ESCAPED ? JSON.parse(`"${raw}"`) : raw;
+function textOf({ bytes }: Scanner, slot: number): string {
+  const raw = bytes.toString("utf8", starts[slot], ends[slot]);
+  return scales[slot] === ESCAPED ? JSON.parse(`"${raw}"`) : raw;
 }
 
-export function readDecimal(scanner: Scanner, tape: Tape, slot: number, power: number, cell: Cell): Outcome {
-  const mantissa = tape.mantissa[slot];
-  const scale = tape.scale(slot) - power;
-  if (scale < 0 || scale > SCALE || Math.abs(mantissa) > SAFE) return readLongDecimal(scanner, tape, slot, power, cell);
+export function readDecimal(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  const mantissa = mantissas[slot];
+  const scale = scales[slot] - power;
+  if (scale < 0 || scale > SCALE || Math.abs(mantissa) > SAFE) return readLongDecimal(scanner, slot, power, cell);
   setScaled(cell, mantissa, scale);
   return Outcome.Read;
 }
 
-function readLongDecimal(scanner: Scanner, tape: Tape, slot: number, power: number, cell: Cell): Outcome {
-  const mantissa = tape.mantissa[slot];
+function readLongDecimal(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  const mantissa = mantissas[slot];
   const size = Math.abs(mantissa);
-  const lost = lostDigits(scanner.view, tape.start(slot), tape.end(slot), size);
-  if (setLong(cell, Math.sign(mantissa), size, lost, tape.scale(slot) - power)) return Outcome.Read;
-  return parseDecimal(textOf(scanner, tape, slot), power, cell);
+  const lost = lostDigits(scanner.view, starts[slot], ends[slot], size);
+  if (setLong(cell, Math.sign(mantissa), size, lost, scales[slot] - power)) return Outcome.Read;
+  return parseDecimal(textOf(scanner, slot), power, cell);
 }
 
 export function parseDecimal(text: string, power: number, cell: Cell): Outcome {
@@ -46,25 +46,25 @@ export function parseDecimal(text: string, power: number, cell: Cell): Outcome {
   return Outcome.Read;
 }
 
-export function readDouble(scanner: Scanner, tape: Tape, slot: number, power: number, cell: Cell): Outcome {
-  const mantissa = tape.mantissa[slot];
-  const scale = tape.scale(slot) - power;
-  if (scale < 0 || scale > 22 || Math.abs(mantissa) > SAFE) return readLongDouble(scanner, tape, slot, power, cell);
+export function readDouble(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  const mantissa = mantissas[slot];
+  const scale = scales[slot] - power;
+  if (scale < 0 || scale > 22 || Math.abs(mantissa) > SAFE) return readLongDouble(scanner, slot, power, cell);
   // Both are exact, so the one division rounds as a parser would.
   cell.value = mantissa / POWERS[scale];
   cell.low = cell.value * 1e9;
   return Outcome.Read;
 }
 
-function readLongDouble(scanner: Scanner, tape: Tape, slot: number, power: number, cell: Cell): Outcome {
-  const mantissa = tape.mantissa[slot];
+function readLongDouble(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  const mantissa = mantissas[slot];
   const size = Math.abs(mantissa);
   const value = nearest(
     size,
-    lostDigits(scanner.view, tape.start(slot), tape.end(slot), size),
-    tape.scale(slot) - power,
+    lostDigits(scanner.view, starts[slot], ends[slot], size),
+    scales[slot] - power,
   );
-  if (!(value > 0)) return parseDouble(textOf(scanner, tape, slot), power, cell);
+  if (!(value > 0)) return parseDouble(textOf(scanner, slot), power, cell);
   cell.value = mantissa < 0 ? -value : value;
   cell.low = cell.value * 1e9;
   return Outcome.Read;
@@ -77,9 +77,9 @@ export function parseDouble(text: string, power: number, cell: Cell): Outcome {
   return Number.isFinite(cell.value) ? Outcome.Read : Outcome.Inexact;
 }
 
-export function readInteger(scanner: Scanner, tape: Tape, slot: number, power: number, cell: Cell): Outcome {
-  if (tape.scale(slot) !== 0) return parseInteger(textOf(scanner, tape, slot), power, cell);
-  return setInteger(cell, tape.mantissa[slot] * POWERS[power] + 0);
+export function readInteger(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  if (scales[slot] !== 0) return parseInteger(textOf(scanner, slot), power, cell);
+  return setInteger(cell, mantissas[slot] * POWERS[power] + 0);
 }
 
 const parseInteger = (text: string, power: number, cell: Cell): Outcome =>
@@ -99,15 +99,15 @@ export function setText(cell: Cell, text: string): void {
 }
 
 /** Points the cell at a string's text, with any escapes undone. False for half a surrogate pair, which UTF-8 lacks. */
-export function locateText(scanner: Scanner, tape: Tape, slot: number, cell: Cell): boolean {
-  if (tape.scale(slot) === ESCAPED) {
-    const text = textOf(scanner, tape, slot);
+export function locateText(scanner: Scanner, slot: number, cell: Cell): boolean {
+  if (scales[slot] === ESCAPED) {
+    const text = textOf(scanner, slot);
     setText(cell, text);
     return !/\p{Surrogate}/u.test(text);
   }
   cell.view = scanner.view;
-  cell.start = tape.start(slot);
-  cell.end = tape.end(slot);
+  cell.start = starts[slot];
+  cell.end = ends[slot];
   return true;
 }
 
@@ -134,11 +134,11 @@ export function keepIsoTime(cell: Cell): Outcome {
 }
 
 /** A value as JSON text, with every number and string as the venue wrote it. */
-export function jsonOf(shape: Shape, scanner: Scanner, tape: Tape, base: number): string {
+export function jsonOf(shape: Shape, scanner: Scanner, base: number): string {
   if (shape.token === "object") {
-    const members = [...shape.members].map(([key, v]) => `${JSON.stringify(key)}:${jsonOf(v, scanner, tape, base)}`);
+    const members = [...shape.members].map(([key, v]) => `${JSON.stringify(key)}:${jsonOf(v, scanner, base)}`);
     return `{${members.join(",")}}`;
   }
-  const raw = scanner.bytes.toString("utf8", tape.start(base + shape.index), tape.end(base + shape.index));
+  const raw = scanner.bytes.toString("utf8", starts[base + shape.index], ends[base + shape.index]);
   return shape.token === "string" ? `"${raw}"` : raw;
 }

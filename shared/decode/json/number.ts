@@ -1,50 +1,61 @@
-import { PLAIN, type Tape } from "./tape.js";
+import { mantissas, mark, PLAIN } from "./tape.js";
 import { isDigit, MINUS, POINT, ZERO } from "./tokens.js";
 
 const MAX_EXPONENT = 10_000;
 
-/** Reads the JSON number at `from` onto the tape. Returns where it ends, or -1 if there is none. */
-export function scanNumber(view: DataView, from: number, tape: Tape, slot: number): number {
+/** Reads the JSON number at `from` onto the tape, four bytes at a time. Returns where it ends, or -1 if there is none. */
+export function scanNumber(view: DataView, from: number, slot: number): number {
   let word = view.getInt32(from, true);
   const negative = (word & 0xff) === MINUS;
-  let at = from;
-  if (negative) word = view.getInt32(++at, true);
-  if ((word & 0xff) === ZERO && (((word >> 8) & 0xff) - ZERO) >>> 0 < 10) return -1;
-  let mantissa = 0;
+  let at = from | 0;
+  if (negative) {
+    at = (at + 1) | 0;
+    word = view.getInt32(at, true);
+  }
+  if ((word & 0xff) === ZERO && isDigit((word >> 8) & 0xff)) return -1;
+  // Starting from -0 keeps V8 from compiling this for small integers first.
+  let mantissa = -0;
   let first = at;
   let point = -1;
   let next = 0;
   for (; ; word = view.getInt32(at, true)) {
-    let digits = word ^ 0x30303030;
-    if ((((digits + 0x06060606) | digits) & 0xf0f0f0f0) === 0) {
-      const pairs = (Math.imul(digits, 10) + (digits >>> 8)) & 0x00ff00ff;
+    const digits = word ^ 0x30303030;
+    // The high half of each byte that is no digit. A carry can spoil only the bytes after such a one.
+    const others = ((digits + 0x06060606) | digits) & 0xf0f0f0f0;
+    const pairs = (Math.imul(digits & 0x0f0f0f0f, 2561) >>> 8) & 0x00ff00ff;
+    if (others === 0) {
       mantissa = mantissa * 10_000 + (Math.imul(pairs, 0x640001) >>> 16);
       at = (at + 4) | 0;
       continue;
     }
-    for (; (digits & 0xff) < 10; digits >>= 8, at = (at + 1) | 0) mantissa = mantissa * 10 + (digits & 0xff);
+    if ((others & 0xff) !== 0) next = word & 0xff;
+    else if ((others & 0xff00) !== 0) {
+      mantissa = mantissa * 10 + (digits & 0xff);
+      next = (word >> 8) & 0xff;
+      at = (at + 1) | 0;
+    } else if ((others & 0xff0000) !== 0) {
+      mantissa = mantissa * 100 + (pairs & 0xff);
+      next = (word >> 16) & 0xff;
+      at = (at + 2) | 0;
+    } else {
+      mantissa = mantissa * 1000 + ((pairs & 0xff) * 10 + ((digits >> 16) & 0xff));
+      next = word >>> 24;
+      at = (at + 3) | 0;
+    }
     if (at === first) return -1;
-    next = (digits & 0xff) ^ ZERO;
     if (next !== POINT || point >= 0) break;
     at = (at + 1) | 0;
     first = at;
     point = at;
   }
-  const scale = point < 0 ? 0 : at - point;
-  tape.mantissa[slot] = negative ? -mantissa : mantissa;
-  if ((next | 0x20) === 0x65 || scale > MAX_EXPONENT) return scanExponent(view, from, at, scale, tape, slot);
-  tape.mark(slot, from, at, scale);
+  const scale = point < 0 ? 0 : (at - point) | 0;
+  mantissas[slot] = negative ? -mantissa : mantissa;
+  if ((next | 0x20) === 0x65 || scale > MAX_EXPONENT) return scanExponent(view, from, at, scale, slot);
+  mark(slot, from, at, scale);
   return at;
 }
 
-function scanExponent(
-  view: DataView,
-  from: number,
-  digitsEnd: number,
-  scale: number,
-  tape: Tape,
-  slot: number,
-): number {
+function scanExponent(view: DataView, from: number, digitsEnd: number, scale: number, slot: number): number {
   let at = digitsEnd;
   let exponent = 0;
   let sign = 0;
@@ -56,6 +67,6 @@ function scanExponent(
       exponent = Math.min(MAX_EXPONENT, exponent * 10 + view.getUint8(at) - ZERO);
   }
   const isHuge = exponent === MAX_EXPONENT || scale > MAX_EXPONENT;
-  tape.mark(slot, from, at, isHuge ? PLAIN : sign === MINUS ? scale + exponent : scale - exponent);
+  mark(slot, from, at, isHuge ? PLAIN : sign === MINUS ? scale + exponent : scale - exponent);
   return at;
 }

@@ -1,9 +1,9 @@
 import { viewOf } from "../../columns/bytes.js";
-import { MAX_LINE_FIELDS, MAX_LINE_VALUES, MAX_NESTING } from "../limits.js";
+import { MAX_LINE_FIELDS, MAX_NESTING } from "../limits.js";
 import { unrolling } from "../unroll.js";
 import { Edge, learnEdge, Op } from "./layout.js";
 import { scanNumber } from "./number.js";
-import { ESCAPED, PLAIN, Tape } from "./tape.js";
+import { ESCAPED, mark, markList, PLAIN, Track } from "./tape.js";
 import { CLOSE_LIST, COMMA, NEWLINE, OPEN_LIST, plainTextEnd, QUOTE, skipSpace, stringEnd } from "./tokens.js";
 import { traceFrom } from "./trace.js";
 
@@ -20,7 +20,7 @@ export class Scanner {
   bytes: Buffer = Buffer.alloc(0);
   view = viewOf(this.bytes);
   /** The line's one value, or the items of a line that is a list. */
-  readonly tape = new Tape(0);
+  readonly track = new Track(0);
   /** Why the last line was refused. */
   refusal: "syntax" | "nesting" | "values" | "fields" = "syntax";
   private root = new Edge();
@@ -45,26 +45,26 @@ export class Scanner {
   }
 
   private scan(start: number): number {
-    for (let tape: Tape | null = this.tape; tape !== null; tape = tape.inner) {
-      tape.values = 0;
-      tape.items = 0;
+    for (let track: Track | null = this.track; track !== null; track = track.inner) {
+      track.slot = track.first;
+      track.item = track.first;
     }
     this.refusal = "syntax";
-    const { bytes, tape, root } = this;
-    const end = bytes[start] === OPEN_LIST ? this.list(start + 1, tape, root) : this.item(start, tape, root);
+    const { bytes, track, root } = this;
+    const end = bytes[start] === OPEN_LIST ? this.list(start + 1, track, root) : this.item(start, track, root);
     if (end < 0) return -1;
     const newline = skipSpace(bytes, end);
     return bytes[newline] === NEWLINE ? newline : -1;
   }
 
-  private list(from: number, tape: Tape, root: Edge): number {
+  private list(from: number, track: Track, root: Edge): number {
     const { bytes } = this;
     let at = skipSpace(bytes, from);
     if (bytes[at] === CLOSE_LIST) return at + 1;
     for (;;) {
-      at = this.item(at, tape, root);
+      at = this.item(at, track, root);
       if (at < 0) return -1;
-      if (tape.items + tape.values > MAX_LINE_VALUES) {
+      if (track.isOverLimit) {
         this.refusal = "values";
         return -1;
       }
@@ -74,15 +74,15 @@ export class Scanner {
     }
   }
 
-  private item(start: number, tape: Tape, root: Edge): number {
+  private item(start: number, track: Track, root: Edge): number {
     const { trace } = root;
-    if (trace !== null) return trace(tape, start, tape.values, start);
-    if (++root.visits >= unrolling.after) root.trace = traceFrom(root, this);
-    return this.walk(root, tape, start, tape.values, start);
+    if (trace !== null) return trace(start, track.slot, start);
+    if (++root.visits >= unrolling.after) root.trace = traceFrom(root, this, track);
+    return this.walk(root, track, start, track.slot, start);
   }
 
   /** Scans the rest of the item at `start`, whose values are on the tape from `base`, as far as `from`. */
-  walk(reached: Edge, tape: Tape, start: number, base: number, from: number): number {
+  walk(reached: Edge, track: Track, start: number, base: number, from: number): number {
     const { bytes, view } = this;
     for (let node = reached, at = from; ; ) {
       let edge = node.first;
@@ -93,52 +93,51 @@ export class Scanner {
       at += edge.length;
       const { op } = edge;
       edge.visits++;
-      if (op === Op.End) return tape.addItem(edge, base, start, at);
+      if (op === Op.End) return track.addItem(edge, base, start, at);
 
       const slot = base + edge.index;
-      tape.reserve(slot + 1);
-      if (op === Op.Number) at = scanNumber(view, at, tape, slot);
-      else if (op === Op.NumberText) at = this.numberText(view, at, tape, slot);
-      else if (op === Op.Text) at = this.text(view, at, tape, slot);
-      else if (op === Op.Constant) at = this.constant(at, tape, slot, edge);
-      else at = this.innerList(at, tape, slot, edge);
+      if (op === Op.Number) at = scanNumber(view, at, slot);
+      else if (op === Op.NumberText) at = this.numberText(view, at, slot);
+      else if (op === Op.Text) at = this.text(view, at, slot);
+      else if (op === Op.Constant) at = this.constant(at, slot, edge);
+      else at = this.innerList(at, track, slot, edge);
       if (at < 0) return -1;
-      if (edge.visits >= unrolling.after && edge.index < TRACED_VALUES) edge.trace ??= traceFrom(edge, this);
-      if (edge.trace !== null) return edge.trace(tape, start, base, at);
+      if (edge.visits >= unrolling.after && edge.index < TRACED_VALUES) edge.trace ??= traceFrom(edge, this, track);
+      if (edge.trace !== null) return edge.trace(start, base, at);
     }
   }
 
   // Each of these notes one value, whose edge ends at `from`, and returns where the next edge starts, or -1.
 
-  numberText(view: DataView, from: number, tape: Tape, slot: number): number {
-    const end = scanNumber(view, from, tape, slot);
-    return end >= 0 && view.getUint8(end) === QUOTE ? end + 1 : this.text(view, from, tape, slot);
+  numberText(view: DataView, from: number, slot: number): number {
+    const end = scanNumber(view, from, slot);
+    return end >= 0 && view.getUint8(end) === QUOTE ? end + 1 : this.text(view, from, slot);
   }
 
   /** The empty string is no text, but a constant. */
-  text(view: DataView, from: number, tape: Tape, slot: number): number {
+  text(view: DataView, from: number, slot: number): number {
     const plainEnd = plainTextEnd(view, from);
     const end = view.getUint8(plainEnd) === QUOTE ? plainEnd : stringEnd(this.bytes, view, plainEnd);
-    tape.mark(slot, from, end, end === plainEnd ? PLAIN : ESCAPED);
+    mark(slot, from, end, end === plainEnd ? PLAIN : ESCAPED);
     return end > from ? end + 1 : -1;
   }
 
-  constant(from: number, tape: Tape, slot: number, { value, valueLength }: Edge): number {
+  constant(from: number, slot: number, { value, valueLength }: Edge): number {
     const quotes = typeof value === "string" ? 1 : 0;
-    tape.mark(slot, from - valueLength + quotes, from - quotes, ESCAPED);
+    mark(slot, from - valueLength + quotes, from - quotes, ESCAPED);
     return from;
   }
 
-  innerList(from: number, tape: Tape, slot: number, edge: Edge): number {
-    if (tape.depth >= MAX_NESTING) {
+  innerList(from: number, track: Track, slot: number, edge: Edge): number {
+    if (track.depth >= MAX_NESTING) {
       this.refusal = "nesting";
       return -1;
     }
-    tape.inner ??= new Tape(tape.depth + 1);
+    track.inner ??= new Track(track.depth + 1);
     edge.items ??= new Edge();
-    const first = tape.inner.items;
-    const end = this.list(from, tape.inner, edge.items);
-    tape.setList(slot, from - 1, end, first, tape.inner.items);
+    const first = track.inner.item;
+    const end = this.list(from, track.inner, edge.items);
+    markList(slot, from - 1, end, first, track.inner.item);
     return end;
   }
 

@@ -1,86 +1,82 @@
-import { grown } from "../../columns/bytes.js";
+import { staggered } from "../../columns/bytes.js";
+import { MAX_LINE_FIELDS, MAX_LINE_VALUES } from "../limits.js";
 import type { Edge } from "./layout.js";
+
+/**
+ * What the scanner found in the current line. A thread has one tape, which takes only the pages that are written. Its
+ * arrays are never replaced, so V8 writes their addresses into the code that uses them.
+ */
 
 /** In place of a scale: the value is a string that was not read as a number, without or with escapes. */
 export const PLAIN = 1 << 20;
 export const ESCAPED = PLAIN + 1;
 
-/** What the scanner found at one depth of lists in the current line: the items, and each item's values in a row. */
-export class Tape {
-  values = 0;
-  /** A number is `mantissa` times 10^-scale, and the mantissa is exact if it is a safe integer. */
-  mantissa = new Float64Array(64);
-  /** Three numbers a value: its start, its end and its scale. */
-  private marks = new Int32Array(3 * 64);
+/** Each depth of lists has this many slots. The limit is applied after an item, which can add its fields to it. */
+const DEPTH_SLOTS = MAX_LINE_VALUES + 2 * MAX_LINE_FIELDS;
+/** Frames, their elements and those elements' levels. What lies deeper is never read, and shares one more depth. */
+const READ_DEPTHS = 3;
+const SLOTS = (READ_DEPTHS + 1) * DEPTH_SLOTS;
 
-  items = 0;
-  readonly layout: Edge[] = [];
-  /** The index of an item's first value. */
-  base = new Int32Array(16);
-  itemStart = new Int32Array(16);
-  itemEnd = new Int32Array(16);
+/** A number is its mantissa times 10^-scale, and the mantissa is exact if it is a safe integer. */
+export const mantissas = staggered(Float64Array, SLOTS);
+export const scales = staggered(Int32Array, SLOTS);
+/** A value's bytes. A string's quotes are left out. */
+export const starts = staggered(Int32Array, SLOTS);
+export const ends = staggered(Int32Array, SLOTS);
 
-  /** The tape for the items of this one's lists. */
-  inner: Tape | null = null;
+/** For each item: the slot of its first value, and its bytes. */
+export const bases = staggered(Int32Array, SLOTS);
+export const itemStarts = staggered(Int32Array, SLOTS);
+export const itemEnds = staggered(Int32Array, SLOTS);
 
-  constructor(readonly depth: number) {}
+export const mark = (slot: number, start: number, end: number, scale: number): void => {
+  starts[slot] = start;
+  ends[slot] = end;
+  scales[slot] = scale;
+};
 
-  /** A value's bytes. A string's quotes are left out. */
-  start(slot: number): number {
-    return this.marks[3 * slot];
+/** A list keeps the range of its items in place of a number. */
+export function markList(slot: number, start: number, end: number, first: number, last: number): void {
+  mantissas[slot] = first;
+  mark(slot, start, end, last);
+}
+
+export const firstItem = (slot: number): number => mantissas[slot] | 0;
+export const endItem = (slot: number): number => scales[slot];
+
+/** The tape's stretch for one depth of lists: the items, and each item's values in a row. */
+export class Track {
+  /** Where its items and its slots start, and the next of each. */
+  readonly first: number;
+  item: number;
+  slot: number;
+  private readonly layouts: Edge[] = [];
+  /** The track for the items of this one's lists. */
+  inner: Track | null = null;
+
+  constructor(readonly depth: number) {
+    this.first = Math.min(depth, READ_DEPTHS) * DEPTH_SLOTS;
+    this.item = this.first;
+    this.slot = this.first;
   }
 
-  end(slot: number): number {
-    return this.marks[3 * slot + 1];
+  get isOverLimit(): boolean {
+    return this.item + this.slot - 2 * this.first > MAX_LINE_VALUES;
   }
 
-  scale(slot: number): number {
-    return this.marks[3 * slot + 2];
-  }
-
-  mark(slot: number, start: number, end: number, scale: number): void {
-    const { marks } = this;
-    marks[3 * slot] = start;
-    marks[3 * slot + 1] = end;
-    marks[3 * slot + 2] = scale;
-  }
-
-  /** A list keeps the range of its items on the inner tape in place of a number. */
-  setList(slot: number, start: number, end: number, firstItem: number, endItem: number): void {
-    this.mantissa[slot] = firstItem;
-    this.mark(slot, start, end, endItem);
-  }
-
-  firstItem(slot: number): number {
-    return this.mantissa[slot] | 0;
-  }
-
-  endItem(slot: number): number {
-    return this.scale(slot);
-  }
-
-  reserve(values: number): void {
-    if (values > this.mantissa.length) this.grow(values);
+  layoutOf(item: number): Edge {
+    return this.layouts[item - this.first];
   }
 
   /** `layout` is the item's last edge. Returns `end`. */
   addItem(layout: Edge, base: number, start: number, end: number): number {
-    const item = this.items++;
-    if (item === this.base.length) {
-      this.base = grown(this.base, item + 1);
-      this.itemStart = grown(this.itemStart, item + 1);
-      this.itemEnd = grown(this.itemEnd, item + 1);
-    }
-    this.values = base + layout.index;
-    this.layout[item] = layout;
-    this.base[item] = base;
-    this.itemStart[item] = start;
-    this.itemEnd[item] = end;
+    const item = this.item++;
+    this.slot = base + layout.index;
+    // Storing an object costs more than comparing one.
+    if (this.layouts[item - this.first] !== layout) this.layouts[item - this.first] = layout;
+    bases[item] = base;
+    itemStarts[item] = start;
+    itemEnds[item] = end;
     return end;
-  }
-
-  private grow(values: number): void {
-    this.mantissa = grown(this.mantissa, values);
-    this.marks = grown(this.marks, 3 * this.mantissa.length);
   }
 }

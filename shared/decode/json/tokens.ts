@@ -25,15 +25,19 @@ export function skipSpace(bytes: Uint8Array, from: number): number {
   return at;
 }
 
-/** The first quote, backslash or control byte at or after `from`, found four bytes at a time. */
+/** The top bit of the first quote, backslash or control byte in a word, and perhaps of bytes after that. */
+const stops = (word: number): number =>
+  // Flipping bit 1 moves the quote to 0x20, just above the control bytes, so that one comparison finds them all.
+  (((word ^ 0x02020202) - 0x21212121) | ((word ^ 0x5c5c5c5c) - 0x01010101)) & ~word & 0x80808080;
+
+/** The first quote, backslash or control byte at or after `from`, found eight bytes at a time. */
 export function plainTextEnd(view: DataView, from: number): number {
-  for (let at = from; ; at += 4) {
-    const word = view.getInt32(at, true);
-    // Flipping bit 1 moves the quote to 0x20, just above the control bytes, so that one comparison finds them all.
-    const low = word ^ 0x02020202;
-    const slash = word ^ 0x5c5c5c5c;
-    const found = (((low - 0x21212121) & ~low) | ((slash - 0x01010101) & ~slash)) & 0x80808080;
-    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+  for (let at = from | 0; ; at = (at + 8) | 0) {
+    const first = stops(view.getInt32(at, true));
+    const second = stops(view.getInt32((at + 4) | 0, true));
+    if ((first | second) === 0) continue;
+    const found = first !== 0 ? first : second;
+    return (at + (first !== 0 ? 0 : 4) + ((31 - Math.clz32(found & -found)) >> 3)) | 0;
   }
 }
 

@@ -2,10 +2,10 @@ import { numbered, specialise } from "../unroll.js";
 import { type Edge, Op } from "./layout.js";
 import { scanNumber } from "./number.js";
 import type { Scanner } from "./scanner.js";
-import type { Tape } from "./tape.js";
+import type { Track } from "./tape.js";
 
 /** Scans the rest of an item, from one edge of its layout on. Returns where the item ends, or -1. */
-export type Trace = (tape: Tape, start: number, base: number, at: number) => number;
+export type Trace = (start: number, base: number, at: number) => number;
 
 /** A longer path goes on in another trace. */
 const MOST_EDGES = 64;
@@ -34,26 +34,25 @@ function differs({ length, words, head, headMask, tail, tailMask }: Edge): strin
 
 function take({ op, length, index }: Edge, name: string): string {
   const from = `(at + ${length}) | 0`;
-  const value = `${from}, tape, (base + ${index}) | 0`;
-  if (op === Op.End) return `return tape.addItem(${name}, base, start, ${from});`;
+  const value = `${from}, (base + ${index}) | 0`;
+  if (op === Op.End) return `return track.addItem(${name}, base, start, ${from});`;
   if (op === Op.Constant) return `at = scanner.constant(${value}, ${name});`;
-  if (op === Op.List) return `at = scanner.innerList(${value}, ${name}); if (at < 0) return -1;`;
+  if (op === Op.List) return `at = scanner.innerList(${from}, track, (base + ${index}) | 0, ${name}); if (at < 0) return -1;`;
   const scan = op === Op.Number ? "scanNumber" : op === Op.NumberText ? "scanner.numberText" : "scanner.text";
   return `end = ${scan}(view, ${value}); if (end < 0) break usual; at = end;`;
 }
 
 /** Writes out the scanner's walk along the usual path from `node`. Where a line leaves it, the walk takes over. */
-export function traceFrom(node: Edge, scanner: Scanner): Trace | null {
+export function traceFrom(node: Edge, scanner: Scanner, track: Track): Trace | null {
   const path = usualPath(node);
   const steps = path.map((edge, i) => `if (${differs(edge)}) break usual; ${take(edge, `edge${i}`)} done = ${i + 1};`);
   return specialise<Trace>(
-    { scanner, scanNumber, nodes: [node, ...path], ...numbered("edge", path) },
-    `function trace(tape, start, base, at) {
+    { scanner, track, scanNumber, nodes: [node, ...path], ...numbered("edge", path) },
+    `function trace(start, base, at) {
       const { view } = scanner;
       let done = 0, end = 0;
-      tape.reserve(base + ${node.index + path.length + 1});
       usual: { ${steps.join("\n")} }
-      return scanner.walk(nodes[done], tape, start, base, at);
+      return scanner.walk(nodes[done], track, start, base, at);
     }`,
   );
 }

@@ -5,6 +5,7 @@ import type { Cell } from "../cell.js";
 import { CellReader, planFor } from "../cell-reader.js";
 import type { Shape } from "../json/layout.js";
 import { Scanner } from "../json/scanner.js";
+import { bases } from "../json/tape.js";
 import { NEWLINE, PADDING } from "../json/tokens.js";
 
 const SPACE = 0x20;
@@ -41,9 +42,9 @@ export class LevelReader {
     for (let at = line.indexOf(NEWLINE); at < close; at = line.indexOf(NEWLINE, at)) line[at] = SPACE;
     if (scanner.line(0) < 0) return `${this.source.path} is not JSON`;
 
-    const { tape } = scanner;
-    const binding = planFor(tape.layout[0], this, this.bind);
-    const fault = this.reader.read(binding, tape, tape.base[0], this.out.line);
+    const { track } = scanner;
+    const binding = planFor(track.layoutOf(0), this, this.bind);
+    const fault = this.reader.read(binding, track, bases[0], this.out.line);
     cell.levels = binding.cells.levels.levels;
     return fault;
   }
