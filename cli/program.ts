@@ -42,6 +42,14 @@ function command(usage: string, description: string, options: Option[], load: Lo
   });
 }
 
+/** For a command whose time goes to decoding. A thread takes as long to start as the command's code does to load. */
+const withThreads =
+  (load: Load): Load =>
+  async () => {
+    await (await import("./threads.js")).workers.start();
+    return load();
+  };
+
 command(
   "demo",
   "make a few sample days, healthy and faulty, and run them",
@@ -53,7 +61,7 @@ command(
   "check <paths...>",
   "judge a dataset folder, or loose captures with --feed, and write nothing",
   [new Option("--feed <feed>", "the feed of loose captures"), sourceOption()],
-  () => import("./commands/check.js"),
+  withThreads(() => import("./commands/check.js")),
 ).addHelpText(
   "after",
   "\nExamples:\n  tickgate check raw/kalshi/crypto/2026-07-01\n  tickgate check capture.jsonl.gz --feed kraken",
@@ -63,7 +71,7 @@ command(
   "run <raw-root>",
   "discover the datasets under a raw root, and take each through all four stages",
   [...filterOptions(), sourceOption(), ...workspaceOptions()],
-  () => import("./commands/run.js"),
+  withThreads(() => import("./commands/run.js")),
 ).addHelpText("after", "\nA dataset is a folder {feed}/{stream}/{date} with a manifest. The raw root is only read.");
 
 command(

@@ -5,10 +5,10 @@ import type { Context } from "../shared/lifecycle/context.js";
 import { lockWorkspace } from "../shared/platform/local/workspace.js";
 import type { Platform } from "../shared/platform/ports.js";
 import { openUptimeSource } from "../shared/platform/uptime.js";
-import { Workers } from "../shared/work/workers.js";
 import { isDeployed, type WorkspaceOptions } from "./options.js";
 import { openProgress } from "./progress.js";
 import { note } from "./terminal.js";
+import { workers } from "./threads.js";
 import { viewing } from "./view.js";
 
 /** Runs `work` as the only process at work in the workspace. `prepare` may refuse before anything is made. */
@@ -40,7 +40,6 @@ async function inContext<P extends Platform, T>(
   platform: P,
   work: (context: Context & { platform: P }) => Promise<T>,
 ): Promise<T> {
-  const workers = new Workers();
   const bar = await openProgress();
   try {
     return await work({

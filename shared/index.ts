@@ -5,6 +5,7 @@ import { SOURCE_CHOICES, type SourceChoice } from "./dataset/source.js";
 import { UsageError } from "./errors.js";
 import { judgePaths } from "./judge-paths.js";
 import type { Report } from "./lifecycle/report.js";
+import { Workers } from "./work/workers.js";
 
 /** The library: what `import ... from "tickgate"` gives. */
 
@@ -31,7 +32,7 @@ export async function judge(paths: string | readonly string[], options: JudgeOpt
   const config = await (typeof given === "object"
     ? configOf(given, "the config", ".", catalog)
     : loadConfig(given, catalog));
-  return judgePaths([paths].flat(), { config: config.withSource(source), feed, threads });
+  return judgePaths([paths].flat(), { config: config.withSource(source), feed, workers: new Workers(threads) });
 }
 
 export { ADD, ASK, BID, BUY, CLEAR, SELL, SET } from "./canonical/tables.js";

@@ -3,19 +3,19 @@ import type { Config } from "./config/config.js";
 import { openPaths } from "./dataset/paths.js";
 import type { Report } from "./lifecycle/report.js";
 import { openUptimeSource } from "./platform/uptime.js";
-import { Workers } from "./work/workers.js";
+import type { Workers } from "./work/workers.js";
 
 export interface PathOptions extends Partial<Pick<AssessOptions, "now" | "waived" | "progress">> {
   config: Config;
   feed?: string | undefined;
-  threads?: number | undefined;
+  /** They are closed afterwards. */
+  workers: Workers;
 }
 
 /** Judges a dataset folder or loose captures, outside any workspace. */
 export async function judgePaths(paths: readonly string[], options: PathOptions): Promise<Report> {
-  const { config, feed, threads, now = new Date(), waived, progress } = options;
+  const { config, feed, workers, now = new Date(), waived, progress } = options;
   const recording = await openPaths(paths, feed, config.catalog.venues);
   const metrics = await openUptimeSource(config.uptimeFile);
-  const workers = new Workers(threads);
   return assess(recording, { config, workers, metrics, now, waived, progress }).finally(() => workers.close());
 }

@@ -4,6 +4,7 @@ import type { CommonOptions } from "../options.js";
 import { openProgress } from "../progress.js";
 import { ledgerLine, resultLines } from "../render.js";
 import { EXIT, print, table } from "../terminal.js";
+import { workers } from "../threads.js";
 
 export default async function check(paths: string[], options: CommonOptions & { feed?: string }): Promise<number> {
   const config = (await loadConfig(options.config)).withSource(options.source);
@@ -11,6 +12,7 @@ export default async function check(paths: string[], options: CommonOptions & { 
   const report = await judgePaths(paths, {
     config,
     feed: options.feed,
+    workers,
     progress: (done, total) => bar.update("check", done, total),
   }).finally(() => bar.stop());
 

@@ -14,9 +14,9 @@ import { isBucketUrl, openRawRoot } from "../../shared/platform/raw.js";
 import { isDate } from "../../shared/time.js";
 import { findVenue, requireVenue } from "../../shared/venues/index.js";
 import { counted, shellWord } from "../../shared/wording.js";
-import { Workers } from "../../shared/work/workers.js";
 import type { CommonOptions } from "../options.js";
 import { EXIT, plain, print } from "../terminal.js";
+import { workers } from "../threads.js";
 
 type Options = CommonOptions & { feed: string; wholeDay?: boolean; force?: boolean };
 
@@ -51,7 +51,6 @@ export default async function manifest(folder: string, options: Options): Promis
   if (raw.length === 0) throw new UsageError(`${folder} holds no .jsonl or .ndjson file, gzipped or not`);
 
   const recording = looseRecording(store, raw, feed);
-  const workers = new Workers();
   const metrics = await FileMetrics.open(undefined);
   const report = await assess(recording, { config, workers, metrics, now: new Date() }).finally(() => workers.close());
   const named = basename(resolve(folder));

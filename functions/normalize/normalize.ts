@@ -16,7 +16,7 @@ async function write(attempt: Attempt): Promise<void> {
   const parts = await mapStagedParts(attempt, columns, async (part, encoded): Promise<StagedPart> => {
     // The gate can hold the Parquet only against what went into it, so that has to be what was judged.
     if (crc32(encoded) !== part.crc32) throw new Error(`${part.object.name} is not as it was written`);
-    const { bytes, sha256, digest } = await workers.run("writeParquet", encoded, [encoded.buffer]);
+    const { bytes, sha256, digest } = await workers.run("writeParquet", encoded);
     const object = await platform.work.write(`${attempt.folder}/${part.table}-${part.index}.staged`, bytes, null);
     return { ...part, object, sha256, digest };
   });

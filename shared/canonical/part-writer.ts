@@ -4,7 +4,6 @@ import { TableBuilder } from "../columns/builder.js";
 import { Names } from "../columns/names.js";
 import type { Batch } from "../decode/batch.js";
 import type { ObjectStore } from "../platform/ports.js";
-import { release } from "../work/release.js";
 import { excludedRow } from "./excluded.js";
 import { encodePart } from "./part.js";
 import type { StagedPart } from "./staged.js";
@@ -23,6 +22,8 @@ export class PartWriter {
   private names = new Names();
   /** One write goes on while the next part fills. */
   private writing: Promise<void> = Promise.resolve();
+  /** The last part's memory, which the next is put in if it fits. */
+  private room: ArrayBuffer | undefined;
 
   constructor(
     private readonly store: Pick<ObjectStore, "write">,
@@ -77,13 +78,13 @@ export class PartWriter {
     const open = this.tables[table];
     const [index, rows] = [open.parts++, open.rows.length];
     await this.writing;
-    const bytes = encodePart(table, open.rows.peek(), this.names);
+    const bytes = encodePart(table, open.rows.peek(), this.names, this.room);
+    this.room = bytes.buffer;
     open.rows.clear();
     open.textBytes = 0;
     const checksum = crc32(bytes);
     this.writing = this.store.write(`${this.folder}/${table}-${index}.columns`, bytes, null).then((object) => {
       this.staged.push({ table, index, rows, object, crc32: checksum });
-      release(bytes.buffer);
     });
     // It is awaited before the next write.
     this.writing.catch(() => {});

@@ -1,4 +1,4 @@
-import { aligned, detach } from "../columns/builder.js";
+import { aligned, detach, detachedBytes } from "../columns/builder.js";
 import { Names, type PackedNames } from "../columns/names.js";
 import type { Lane, PackedRows } from "../columns/rows.js";
 import { CANONICAL_TABLES, type TableName } from "./tables.js";
@@ -21,8 +21,13 @@ interface Header {
 const PART_FORMAT = 1;
 const LANE_TYPES = { 1: Uint8Array, 4: Int32Array, 8: Float64Array };
 
-/** Takes only the names that these rows use, and renumbers them in place. */
-export function encodePart(table: TableName, rows: PackedRows, names: Names): Uint8Array {
+/** Takes only the names that these rows use, and renumbers them in place. The part is put in `room` if it fits. */
+export function encodePart(
+  table: TableName,
+  rows: PackedRows,
+  names: Names,
+  room?: ArrayBuffer,
+): Uint8Array<ArrayBuffer> {
   const used = new Names();
   const ids = new Int32Array(names.size).fill(-1);
   for (const [column, kind] of Object.entries(CANONICAL_TABLES[table])) {
@@ -34,9 +39,8 @@ export function encodePart(table: TableName, rows: PackedRows, names: Names): Ui
   const header = new TextEncoder().encode(
     JSON.stringify({ format: PART_FORMAT, table, length: rows.length, lanes: listed }),
   );
-  return new Uint8Array(
-    detach([{ length: 0, lanes: { headerBytes: Int32Array.of(header.length), header, ...lanes } }]),
-  );
+  const all = [{ length: 0, lanes: { headerBytes: Int32Array.of(header.length), header, ...lanes } }];
+  return new Uint8Array(detach(all, room), 0, detachedBytes(all));
 }
 
 function renumber(lane: Int32Array, ids: Int32Array, names: Names, used: Names): void {

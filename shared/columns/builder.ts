@@ -1,4 +1,4 @@
-import { copyInto, grown, staggered, TextHeap } from "./bytes.js";
+import { bufferOf, copyInto, grown, staggered, TextHeap } from "./bytes.js";
 import { type Columns, isFloatKind, type Lane, type PackedRows, textStart } from "./rows.js";
 
 /** A lane that is being written. `data` is replaced when the table grows. */
@@ -9,6 +9,11 @@ export interface Growing<T> {
 export interface GrowingText {
   ends: Growing<Int32Array>;
   heap: TextHeap;
+}
+
+function isAllNaN(lane: Float64Array, from: number, to: number): boolean {
+  for (let row = from; row < to; row++) if (!Number.isNaN(lane[row])) return false;
+  return true;
 }
 
 /** Collects rows column by column. A column takes memory once it is asked for, and unwritten places are null. */
@@ -33,7 +38,9 @@ export class TableBuilder {
   }
 
   float(name: string): Growing<Float64Array> {
-    const lane = this.floats.get(name) ?? { data: staggered(Float64Array, this.capacity).fill(Number.NaN, 0, this.ready) };
+    const lane = this.floats.get(name) ?? {
+      data: staggered(Float64Array, this.capacity).fill(Number.NaN, 0, this.ready),
+    };
     this.floats.set(name, lane);
     return lane;
   }
@@ -66,8 +73,12 @@ export class TableBuilder {
         for (let row = from; row < to; row++) ends.data[first + row - from] = lane[row] + shift;
         continue;
       }
-      (isFloatKind(kind) ? this.float(name) : this.int(name)).data.set(lane.subarray(from, to), first);
-      if (kind === "decimal") this.float(`${name}_low`).data.set(lanes[`${name}_low`].subarray(from, to), first);
+      const isFloat = isFloatKind(kind);
+      if (isFloat && isAllNaN(lane as Float64Array, from, to)) continue;
+      for (const half of kind === "decimal" ? [name, `${name}_low`] : [name]) {
+        const { data } = isFloat ? this.float(half) : this.int(half);
+        copyInto(bufferOf(data), first * data.BYTES_PER_ELEMENT, lanes[half].subarray(from, to));
+      }
     }
   }
 
@@ -118,14 +129,15 @@ export function withoutRows(columns: Columns, rows: PackedRows, dropped: readonl
 
 export const aligned = (bytes: number): number => (bytes + 7) & ~7;
 
+export const detachedBytes = (tables: readonly PackedRows[]): number =>
+  tables.flatMap(({ lanes }) => Object.values(lanes)).reduce((sum, lane) => sum + aligned(lane.byteLength), 0);
+
 /** Copies every lane into one buffer, which can go to another thread whole: `room` if they fit, or else a new one. */
 export function detach<B extends ArrayBufferLike = ArrayBuffer>(
   tables: readonly PackedRows[],
   room?: B,
 ): B | ArrayBuffer {
-  const size = tables
-    .flatMap(({ lanes }) => Object.values(lanes))
-    .reduce((sum, lane) => sum + aligned(lane.byteLength), 0);
+  const size = detachedBytes(tables);
   const buffer = room && size <= room.byteLength ? room : Buffer.allocUnsafeSlow(size).buffer;
   const bytes = Buffer.from(buffer);
   let offset = 0;

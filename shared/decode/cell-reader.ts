@@ -77,9 +77,7 @@ export class CellReader {
     const calls = steps.map(({ read, index, power }, n) => {
       if (read === Read.Levels) return Outcome.Read;
       if (NUMBER_READERS[read]) return `read${n}(scanner, (base + ${index}) | 0, ${power}, cell${n})`;
-      return read === Read.Name
-        ? `reader.name((base + ${index}) | 0, cell${n})`
-        : `reader.other(step${n}, base)`;
+      return read === Read.Name ? `reader.name((base + ${index}) | 0, cell${n})` : `reader.other(step${n}, base)`;
     });
     const scope = {
       reader: this,

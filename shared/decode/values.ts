@@ -59,11 +59,7 @@ export function readDouble(scanner: Scanner, slot: number, power: number, cell: 
 function readLongDouble(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
   const mantissa = mantissas[slot];
   const size = Math.abs(mantissa);
-  const value = nearest(
-    size,
-    lostDigits(scanner.view, starts[slot], ends[slot], size),
-    scales[slot] - power,
-  );
+  const value = nearest(size, lostDigits(scanner.view, starts[slot], ends[slot], size), scales[slot] - power);
   if (!(value > 0)) return parseDouble(textOf(scanner, slot), power, cell);
   cell.value = mantissa < 0 ? -value : value;
   cell.low = cell.value * 1e9;

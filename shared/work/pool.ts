@@ -20,6 +20,11 @@ export class Pool {
     );
   }
 
+  /** Resolves when the threads have been told to start. */
+  async started(): Promise<void> {
+    await this.piscina;
+  }
+
   get load(): number {
     return this.tasks / this.threads;
   }

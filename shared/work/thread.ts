@@ -1,5 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import { move, transferableSymbol, valueSymbol } from "piscina";
 import { findVenue, VENUES } from "../venues/index.js";
 import type { Venue } from "../venues/venue.js";
 import { release } from "./release.js";
@@ -20,5 +19,7 @@ export default async function thread({ name, input, given, venue }: Order): Prom
   const venues: readonly Venue[] = venue?.module ? (await import(venue.module)).venues : VENUES;
   const { result, moved } = await perform(name, input, venue && findVenue(venues, venue.feed));
   given.forEach(release);
+  if (moved.length === 0) return result;
+  const { move, transferableSymbol, valueSymbol } = await import("piscina");
   return move({ [transferableSymbol]: moved, [valueSymbol]: result } as never);
 }

@@ -28,7 +28,17 @@ export class Workers {
     if (venue) this.venues.set(venue.feed, venue);
     if (!threadsCanLoad(venue)) return;
     this.expected += bytes;
-    if (this.threads > 1 && this.expected >= WORTH_THREADS) this.pool ??= new Pool(this.threads - 1);
+    if (this.expected >= WORTH_THREADS) this.open();
+  }
+
+  /** Starts the threads whatever comes, for a caller who has something else to do in the meantime. */
+  async start(): Promise<void> {
+    await this.open()?.started();
+  }
+
+  private open(): Pool | undefined {
+    if (this.threads > 1) this.pool ??= new Pool(this.threads - 1);
+    return this.pool;
   }
 
   /** The buffers in `moved` are the task's, and a thread frees them after it. */

@@ -2,6 +2,7 @@ import type { CheckResult } from "../../shared/checks/result.js";
 import { Config, parseConfig } from "../../shared/config/config.js";
 import { judgePaths as judgeInPlace } from "../../shared/judge-paths.js";
 import type { Report } from "../../shared/lifecycle/report.js";
+import { Workers } from "../../shared/work/workers.js";
 import { type DatasetSpec, fileBytes, type Line, NOW, writeDataset } from "./dataset.js";
 import { tempFolder, writeInto } from "./folder.js";
 
@@ -21,7 +22,12 @@ export const configOf = async (document: object = {}): Promise<Config> =>
 /** What `tickgate check` does with a folder or files, in this process. */
 export async function judgePaths(paths: string | string[], options: JudgeOptions = {}): Promise<Report> {
   const { config, now = NOW, ...rest } = options;
-  return judgeInPlace([paths].flat(), { ...rest, config: await configOf(config), now: new Date(now), threads: 0 });
+  return judgeInPlace([paths].flat(), {
+    ...rest,
+    config: await configOf(config),
+    now: new Date(now),
+    workers: new Workers(0),
+  });
 }
 
 /** Judges lines as a loose capture, which needs no manifest, stamps or full day. */

@@ -37,7 +37,8 @@ function take({ op, length, index }: Edge, name: string): string {
   const value = `${from}, (base + ${index}) | 0`;
   if (op === Op.End) return `return track.addItem(${name}, base, start, ${from});`;
   if (op === Op.Constant) return `at = scanner.constant(${value}, ${name});`;
-  if (op === Op.List) return `at = scanner.innerList(${from}, track, (base + ${index}) | 0, ${name}); if (at < 0) return -1;`;
+  if (op === Op.List)
+    return `at = scanner.innerList(${from}, track, (base + ${index}) | 0, ${name}); if (at < 0) return -1;`;
   const scan = op === Op.Number ? "scanNumber" : op === Op.NumberText ? "scanner.numberText" : "scanner.text";
   return `end = ${scan}(view, ${value}); if (end < 0) break usual; at = end;`;
 }
