@@ -39,15 +39,15 @@ export class BatchBuilder {
   private lineElements = 0;
 
   private readonly classes: number[];
-  private elements: number[];
-  private exclusions: Exclusion[] = [];
+  private readonly elements: number[];
+  private readonly exclusions: Exclusion[] = [];
   private readonly ints: Record<
     "class" | "type" | "elements" | "shard" | "digest" | "start" | "end",
     Growing<Int32Array>
   >;
   private readonly floats: Record<"receivedAt" | "recorderSeq", Growing<Float64Array>>;
 
-  constructor(private readonly venue: Venue) {
+  constructor(venue: Venue) {
     const { lines } = this.tables;
     this.classes = venue.messages.map(({ kind }) => (kind === "data" ? DATA : CONTROL));
     this.elements = venue.messages.map(() => 0);
@@ -115,12 +115,11 @@ export class BatchBuilder {
   take<B extends ArrayBufferLike = ArrayBuffer>(room?: B): { batch: DecodedBatch; buffer: B | ArrayBuffer } {
     const tables = perTable((table): PackedRows => this.tables[table].peek());
     const buffer = detach(Object.values(tables), room);
-    const { elements, exclusions } = this;
+    const [elements, exclusions] = [[...this.elements], this.exclusions.splice(0)];
     const batch = { tables, names: this.names.pack(), elements, exclusions, fieldIssues: this.issues.take() };
     for (const table of Object.values(this.tables)) table.clear();
     this.names.clear();
-    this.elements = this.venue.messages.map(() => 0);
-    this.exclusions = [];
+    this.elements.fill(0);
     this.line = 0;
     return { batch, buffer };
   }

@@ -73,7 +73,9 @@ export async function* readRawLines(request: SourceRequest): AsyncGenerator<Sour
       for await (const { block, room, batch } of open[0]) {
         const decoded = await batch;
         placeLines(decoded, file, index);
-        yield { ...decoded, text: (start, end) => block.bytes.toString("utf8", start, end) };
+        yield Object.assign(decoded, {
+          text: (start: number, end: number) => block.bytes.toString("utf8", start, end),
+        });
         recycle(block.bytes);
         spareRooms.push(room);
         if (decoded.damage === undefined) continue;

@@ -75,8 +75,8 @@ export class Ledger {
     const tables = Object.fromEntries(
       BATCH_TABLE_NAMES.map((name) => [name, unpack(BATCH_TABLES[name], packed[name])]),
     );
-    const batch = {
-      ...tables,
+    // Spread into a new object, each batch would have a shape of its own to V8, and every check be compiled again.
+    const batch = Object.assign(tables, {
       market: MARKET_TABLES.map((table) => tables[table]),
       packed,
       firstLine: this.total + 1,
@@ -84,7 +84,7 @@ export class Ledger {
       fieldIssues: source.fieldIssues,
       place: (line: number) => ({ file: this.fileNames[lines.file[line]], line: lines.number[line] }),
       text: source.text,
-    } as unknown as Batch;
+    }) as unknown as Batch;
     this.tally(batch, source.elements);
     return batch;
   }
@@ -115,8 +115,7 @@ export class Ledger {
 
   private addTimes(table: MarketTable, packed: PackedRows, { ts_recv }: Lines): void {
     const { length, ts_event, line, is_snapshot } = unpack(BATCH_TABLES[table], packed);
-    const time = new Float64Array(length);
-    for (let row = 0; row < length; row++) time[row] = Number.isNaN(ts_event[row]) ? ts_recv[line[row]] : ts_event[row];
+    const time = timesOf(ts_event, line, ts_recv);
     packed.lanes.time = time;
     for (let row = 0; !this.window && row < length; row++) {
       if (is_snapshot[row] !== 1 && time[row] < this.firstLiveTime) this.firstLiveTime = time[row];
@@ -191,6 +190,13 @@ export class Ledger {
     packed.trades = withoutRows(BATCH_TABLES.trades, packed.trades, dropped);
     return exclusions;
   }
+}
+
+function timesOf(exchange: Float64Array, line: Int32Array, received: Float64Array): Float64Array {
+  const time = new Float64Array(line.length);
+  for (let row = 0; row < time.length; row++)
+    time[row] = Number.isNaN(exchange[row]) ? received[line[row]] : exchange[row];
+  return time;
 }
 
 function renumber(lane: Int32Array, ids: Int32Array): void {
