@@ -1,62 +1,103 @@
 import { copyInto } from "../columns/bytes.js";
-import { DamagedFile } from "./inflate.js";
+import { joinInto } from "../platform/objects.js";
+import { DamagedFile, gunzipInto, inflate } from "./inflate.js";
 import { NEWLINE, PADDING } from "./json/tokens.js";
 import { MAX_LINE_BYTES } from "./limits.js";
+import { Sheets } from "./sheets.js";
 
 export const BLOCK_BYTES = 2 ** 22;
-const SPARE_BLOCKS = 32;
+const SMALL_TEXT_BYTES = 2 ** 25;
 
-/** Whole lines, in memory that a worker thread can read without a copy. */
+const blockSheets = new Sheets(BLOCK_BYTES + PADDING, 32);
+/** For a small file as it is stored, and for its whole text. */
+const storedSheets = new Sheets(2 ** 23, 4);
+const textSheets = new Sheets(SMALL_TEXT_BYTES + BLOCK_BYTES + PADDING, 8);
+
+/** Whole lines, in shared memory. */
 export interface Block {
   bytes: Buffer;
   length: number;
+  /** Whether no later block lies in the same sheet. */
+  isLast: boolean;
 }
 
-const spare: Buffer[] = [];
-
-function allocate(size: number): Buffer {
-  return (size === BLOCK_BYTES && spare.pop()) || Buffer.from(new SharedArrayBuffer(size + PADDING));
+/** For each block in turn, once nothing reads it. */
+export function recycle({ bytes, isLast }: Block): void {
+  if (isLast) for (const sheets of [blockSheets, textSheets]) sheets.give(bytes);
 }
 
-export function recycle(bytes: Buffer): void {
-  if (bytes.length === BLOCK_BYTES + PADDING && spare.length < SPARE_BLOCKS) spare.push(bytes);
-}
+/** Cuts text into blocks. Where the cuts fall depends on the text alone, not on how it arrived. */
+class Cutter {
+  private capacity = BLOCK_BYTES;
 
-/** Cuts a file's text into blocks. Where the cuts fall depends on the text alone, not on how it arrived. */
-export async function* blocksOf(text: AsyncIterable<Uint8Array>): AsyncGenerator<Block> {
-  let bytes = allocate(BLOCK_BYTES);
-  let filled = 0;
+  /** `bytes` is a sheet from the open block on, with text up to `filled`. */
+  constructor(
+    private bytes: Buffer,
+    private filled: number,
+  ) {}
 
-  let damage: DamagedFile | undefined;
-  try {
-    for await (const chunk of text) {
-      for (let at = 0; at < chunk.length; ) {
-        const capacity = bytes.length - PADDING;
-        const piece = chunk.subarray(at, at + capacity - filled);
-        copyInto(bytes, filled, piece);
-        filled += piece.length;
-        at += piece.length;
-        if (filled < capacity) continue;
-
-        const length = bytes.lastIndexOf(NEWLINE, filled - 1) + 1;
-        const rest = filled - length;
-        if (rest >= MAX_LINE_BYTES) {
-          filled = 0;
-          throw new DamagedFile(`a line is over the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`);
-        }
-        const next = allocate(Math.min(MAX_LINE_BYTES, rest < BLOCK_BYTES / 2 ? BLOCK_BYTES : 2 * rest));
-        bytes.copy(next, 0, length, filled);
-        if (length > 0) yield { bytes, length };
-        bytes = next;
-        filled = rest;
-      }
+  *add(chunk: Uint8Array): Generator<Block> {
+    for (let at = 0; at < chunk.length; ) {
+      const piece = chunk.subarray(at, at + this.capacity - this.filled);
+      copyInto(this.bytes, this.filled, piece);
+      this.filled += piece.length;
+      at += piece.length;
+      yield* this.cut();
     }
-  } catch (error) {
-    if (!(error instanceof DamagedFile)) throw error;
-    damage = error;
   }
-  if (filled > 0 && bytes[filled - 1] !== NEWLINE) bytes[filled++] = NEWLINE;
-  if (filled > 0) yield { bytes, length: filled };
-  else recycle(bytes);
-  if (damage) throw damage;
+
+  *finish(): Generator<Block> {
+    yield* this.cut();
+    const { bytes } = this;
+    if (this.filled > 0 && bytes[this.filled - 1] !== NEWLINE) bytes[this.filled++] = NEWLINE;
+    if (this.filled > 0) yield { bytes, length: this.filled, isLast: true };
+  }
+
+  private *cut(): Generator<Block> {
+    while (this.filled >= this.capacity) {
+      const { bytes, filled, capacity } = this;
+      const length = bytes.lastIndexOf(NEWLINE, capacity - 1) + 1;
+      const begun = capacity - length;
+      if (begun >= MAX_LINE_BYTES) {
+        this.filled = 0;
+        throw new DamagedFile(`a line is over the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`);
+      }
+      this.capacity = Math.min(MAX_LINE_BYTES, begun < BLOCK_BYTES / 2 ? BLOCK_BYTES : 2 * begun);
+      this.filled = filled - length;
+      const needed = Math.max(this.capacity, this.filled) + PADDING;
+      const isLast = length + needed > bytes.length;
+      this.bytes = bytes.subarray(length);
+      if (isLast) {
+        this.bytes = needed === blockSheets.bytes ? blockSheets.take() : Buffer.from(new SharedArrayBuffer(needed));
+        copyInto(this.bytes, 0, bytes.subarray(length, filled));
+      }
+      if (length > 0) yield { bytes, length, isLast };
+    }
+  }
+}
+
+/** A stored file's text, in blocks. */
+export async function* blocksOf(stored: AsyncIterable<Uint8Array> | Uint8Array[], size: number): AsyncGenerator<Block> {
+  const cutter = new Cutter(blockSheets.take(), 0);
+  try {
+    for await (const chunk of inflate(stored, size)) yield* cutter.add(chunk);
+  } catch (error) {
+    if (error instanceof DamagedFile) yield* cutter.finish();
+    throw error;
+  }
+  yield* cutter.finish();
+}
+
+/** The same blocks, but a small file is gunzipped whole on the calling thread, and cut where it lies. */
+export async function* blocksHere(chunks: AsyncIterable<Uint8Array>, size: number): AsyncGenerator<Block> {
+  if (size > storedSheets.bytes) return yield* blocksOf(chunks, size);
+  const stored = await joinInto(storedSheets.take(), chunks);
+  const sheet = textSheets.take();
+  const length = gunzipInto(sheet.subarray(0, SMALL_TEXT_BYTES), stored);
+  if (length === undefined) {
+    textSheets.give(sheet);
+    return yield* blocksOf([stored], size);
+  }
+  storedSheets.give(stored);
+  yield* new Cutter(sheet, length).finish();
 }

@@ -1,7 +1,6 @@
 import { finished } from "node:stream/promises";
-import { createGunzip, gunzipSync, type Zlib } from "node:zlib";
+import { constants, createGunzip, type Gunzip } from "node:zlib";
 import { messageOf } from "../errors.js";
-import { joined } from "../platform/objects.js";
 import { release } from "../work/release.js";
 import { EXPANSION_ALLOWANCE, MAX_EXPANSION } from "./limits.js";
 
@@ -11,8 +10,6 @@ export class DamagedFile extends Error {}
 const GZIP_MAGIC = 0x1f;
 /** Small enough that one piece cannot expand to more than memory holds. */
 const PIECE_BYTES = 128 * 1024;
-const SMALL_FILE_BYTES = 2 ** 23;
-const SMALL_TEXT_BYTES = 2 ** 25;
 
 /**
  * A file's text, gunzipped if its first byte says so: the name is not trusted, and no JSON starts with that byte.
@@ -38,30 +35,25 @@ export async function* inflate(
   }
 }
 
-/**
- * The same text, but a small file is gunzipped in one go on the calling thread. With no processor to spare, that is
- * much quicker than handing piece after piece to zlib's threads.
- */
-export async function* inflateHere(chunks: AsyncIterable<Uint8Array>, size: number): AsyncGenerator<Uint8Array> {
-  if (size > SMALL_FILE_BYTES) return yield* inflate(chunks, size);
-  const stored = await joined(chunks, size);
-  const text = gunzipWhole(stored);
-  yield* text ? [text] : inflate([stored], size);
-  release(stored.buffer);
-  if (text) release(text.buffer);
+/** What Node's zlib has beyond its documents. A release without it would cost time, and change no result. */
+interface Engine extends Gunzip {
+  _processChunk(stored: Buffer, flush: number): Buffer;
 }
 
-/** Undefined unless the file is sound, and its text small and as long as its trailer says. */
-function gunzipWhole(stored: Buffer): Buffer | undefined {
+/**
+ * Gunzips a whole file into `room` on the calling thread, and returns the text's length. With no processor to spare,
+ * that is much quicker than handing piece after piece to zlib's threads. Undefined unless the file is sound, and its
+ * text fits and is as long as its trailer says: `inflate` then gives the lines before any damage, and names it.
+ */
+export function gunzipInto(room: Buffer, stored: Buffer): number | undefined {
   const length = stored.length > 4 && stored[0] === GZIP_MAGIC ? stored.readUInt32LE(stored.length - 4) : 0;
-  // Below the size of Node's pool, the text would lie in a buffer that is not ours to free.
-  if (length < Buffer.poolSize || length > SMALL_TEXT_BYTES) return undefined;
+  if (length === 0 || length >= room.length) return undefined;
+  // There is no option for where zlib writes. Fresh memory for each file would have to be copied, and collected.
+  const engine = Object.assign(createGunzip({ maxOutputLength: length }), { _outBuffer: room, _chunkSize: length + 1 });
   try {
-    const options = { chunkSize: length + 1, maxOutputLength: length, info: true };
-    const { buffer, engine } = gunzipSync(stored, options) as unknown as { buffer: Buffer; engine: Zlib };
-    return engine.bytesWritten === stored.length ? buffer : undefined;
+    const text = (engine as Gunzip as Engine)._processChunk(stored, constants.Z_FINISH);
+    return text.buffer === room.buffer && engine.bytesWritten === stored.length ? text.length : undefined;
   } catch {
-    // Streaming gives the lines before the damage, and names it.
     return undefined;
   }
 }

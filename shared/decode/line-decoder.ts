@@ -60,12 +60,18 @@ export class LineDecoder {
     const bytes = bufferOf(block);
     const isText = isUtf8(bytes.subarray(0, length));
     this.scanner.open(bytes);
+    const end = this.lines(bytes, length, isText);
+    const taken = this.out.take(room);
+    if (end < length) taken.batch.damage = CROWDED;
+    return taken;
+  }
+
+  /** Returns how far it got. */
+  private lines(bytes: Buffer, length: number, isText: boolean): number {
     const most = Math.max(length, BLOCK_BYTES) / LEAST_MEAN_LINE_BYTES;
     let start = 0;
     while (start < length && this.out.entries < most) start = this.line(bytes, start, isText) + 1;
-    const taken = this.out.take(room);
-    if (start < length) taken.batch.damage = CROWDED;
-    return taken;
+    return start;
   }
 
   /** Returns the place of the line's newline. */

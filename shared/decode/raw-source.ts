@@ -1,21 +1,21 @@
 import { createHash } from "node:crypto";
 import { ReadAhead } from "../work/read-ahead.js";
 import { type DecodedBatch, EMPTY, type SourceBatch } from "./batch.js";
-import { BLOCK_BYTES, type Block, blocksOf, recycle } from "./blocks.js";
-import { DamagedFile, inflate, inflateHere } from "./inflate.js";
+import { BLOCK_BYTES, type Block, blocksHere, blocksOf, recycle } from "./blocks.js";
+import { DamagedFile } from "./inflate.js";
+import { Sheets } from "./sheets.js";
 import type { DataFile, SourceRequest } from "./source.js";
 
 /** Gunzip is serial within a file, so several files are open at once. Together these bound the memory in use. */
 const filesAhead = (threads: number): number => Math.min(8, Math.max(2, threads + 1));
 const BLOCKS_AHEAD = 4;
 
-/** Shared memory for a block's columns. It is used again and again, and takes only the pages that are written. */
-const ROOM_BYTES = 3 * BLOCK_BYTES;
-const spareRooms: SharedArrayBuffer[] = [];
+/** For a block's columns. */
+const rooms = new Sheets(3 * BLOCK_BYTES, 64);
 
 interface Decoding {
   block: Block;
-  room: SharedArrayBuffer;
+  room: Buffer;
   batch: Promise<DecodedBatch>;
 }
 
@@ -31,11 +31,11 @@ async function* storedBytes(file: DataFile, { store, checksums, onRead }: Source
 
 async function* decodeFile(file: DataFile, request: SourceRequest): AsyncGenerator<Decoding> {
   const { venue, workers } = request;
-  const text = (workers.threads > 2 ? inflate : inflateHere)(storedBytes(file, request), file.object.size);
+  const blocks = (workers.threads > 2 ? blocksOf : blocksHere)(storedBytes(file, request), file.object.size);
   try {
-    for await (const block of blocksOf(text)) {
-      const room = spareRooms.pop() ?? new SharedArrayBuffer(ROOM_BYTES);
-      const batch = workers.run("decodeLines", { feed: venue.feed, ...block, room });
+    for await (const block of blocks) {
+      const room = rooms.take();
+      const batch = workers.run("decodeLines", { feed: venue.feed, ...block, room: room.buffer as SharedArrayBuffer });
       // It is awaited in its turn, unless the reader has already stopped for another error.
       batch.catch(() => {});
       yield { block, room, batch };
@@ -76,8 +76,8 @@ export async function* readRawLines(request: SourceRequest): AsyncGenerator<Sour
         yield Object.assign(decoded, {
           text: (start: number, end: number) => block.bytes.toString("utf8", start, end),
         });
-        recycle(block.bytes);
-        spareRooms.push(room);
+        recycle(block);
+        rooms.give(room);
         if (decoded.damage === undefined) continue;
         await open[0].stop();
         file.damage = decoded.damage;

@@ -1,7 +1,7 @@
 import type { Sample } from "../checks/result.js";
 import { isParquet } from "../dataset/files.js";
 import { blocksOf, recycle } from "../decode/blocks.js";
-import { DamagedFile, inflate } from "../decode/inflate.js";
+import { DamagedFile } from "../decode/inflate.js";
 import { NEWLINE } from "../decode/json/tokens.js";
 import type { ObjectInfo, ObjectReader } from "../platform/ports.js";
 
@@ -18,7 +18,8 @@ async function* quoteLines(
 ): AsyncGenerator<Quoted> {
   let [next, number] = [0, 0];
   try {
-    for await (const { bytes, length } of blocksOf(inflate(store.read(object), object.size))) {
+    for await (const block of blocksOf(store.read(object), object.size)) {
+      const { bytes, length } = block;
       for (let start = 0, end = 0; start < length; start = end + 1) {
         end = bytes.indexOf(NEWLINE, start);
         number++;
@@ -26,7 +27,7 @@ async function* quoteLines(
           yield { ...findings[next++], text: bytes.toString("utf8", start, end).replace(/\r$/, "") };
         }
       }
-      recycle(bytes);
+      recycle(block);
       if (next === findings.length) return;
     }
   } catch (error) {

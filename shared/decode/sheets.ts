@@ -1,0 +1,21 @@
+/**
+ * Shared memory, which a worker thread can read without a copy. It takes only the pages that are written, and is used
+ * again, since the collector frees it late.
+ */
+export class Sheets {
+  private readonly spare: Buffer[] = [];
+
+  constructor(
+    readonly bytes: number,
+    private readonly mostSpare: number,
+  ) {}
+
+  take(): Buffer {
+    return this.spare.pop() ?? Buffer.from(new SharedArrayBuffer(this.bytes));
+  }
+
+  /** Does nothing with a sheet of another size. */
+  give({ buffer }: Buffer): void {
+    if (buffer.byteLength === this.bytes && this.spare.length < this.mostSpare) this.spare.push(Buffer.from(buffer));
+  }
+}
