@@ -110,3 +110,12 @@ export function grown<T extends Uint8Array | Int32Array | Float64Array>(array: T
   if (fill !== 0) larger.fill(fill, array.length);
   return larger;
 }
+
+/** Gives memory for one batch after another, with anything in it. New arrays would keep the collector busy. */
+export function reusable<T extends Int32Array | Float64Array>(Type: new (length: number) => T): (length: number) => T {
+  let array = new Type(0);
+  return (length) => {
+    array = grown(array, length);
+    return array.subarray(0, length) as T;
+  };
+}

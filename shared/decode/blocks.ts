@@ -1,9 +1,9 @@
 import { copyInto } from "../columns/bytes.js";
 import { joinInto } from "../platform/objects.js";
+import { Sheets } from "../work/sheets.js";
 import { DamagedFile, gunzipInto, inflate } from "./inflate.js";
 import { NEWLINE, PADDING } from "./json/tokens.js";
 import { MAX_LINE_BYTES } from "./limits.js";
-import { Sheets } from "./sheets.js";
 
 export const BLOCK_BYTES = 2 ** 22;
 const SMALL_TEXT_BYTES = 2 ** 25;

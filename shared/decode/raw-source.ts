@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
+import { reusable } from "../columns/bytes.js";
 import { ReadAhead } from "../work/read-ahead.js";
+import { Sheets } from "../work/sheets.js";
 import { type DecodedBatch, EMPTY, type SourceBatch } from "./batch.js";
 import { BLOCK_BYTES, type Block, blocksHere, blocksOf, recycle } from "./blocks.js";
 import { DamagedFile } from "./inflate.js";
-import { Sheets } from "./sheets.js";
 import type { DataFile, SourceRequest } from "./source.js";
 
 /** Gunzip is serial within a file, so several files are open at once. Together these bound the memory in use. */
@@ -47,23 +48,27 @@ async function* decodeFile(file: DataFile, request: SourceRequest): AsyncGenerat
   }
 }
 
-function placeLines({ tables: { lines } }: DecodedBatch, file: DataFile, index: number): void {
-  const numbers = new Float64Array(lines.length);
-  const classes = lines.lanes.class;
-  let empty = 0;
-  for (let line = 0; line < lines.length; line++) {
-    numbers[line] = file.lines + line + 1;
-    if (classes[line] === EMPTY) empty++;
-  }
-  lines.lanes.number = numbers;
-  lines.lanes.file = new Int32Array(lines.length).fill(index);
-  file.lines += lines.length;
-  file.records += lines.length - empty;
+/** Gives each line of a batch its file and its number there, and counts them. */
+function linePlacer(): (batch: DecodedBatch, file: DataFile, index: number) => void {
+  const [numbers, indices] = [reusable(Float64Array), reusable(Int32Array)];
+  return ({ tables: { lines } }, file, index) => {
+    const { length, lanes } = lines;
+    lanes.number = numbers(length);
+    lanes.file = indices(length).fill(index);
+    let empty = 0;
+    for (let line = 0; line < length; line++) {
+      lanes.number[line] = file.lines + line + 1;
+      if (lanes.class[line] === EMPTY) empty++;
+    }
+    file.lines += length;
+    file.records += length - empty;
+  };
 }
 
 /** Raw venue frames, one a line. Blocks are decoded in parallel and handed on in order. */
 export async function* readRawLines(request: SourceRequest): AsyncGenerator<SourceBatch> {
   const { files, workers } = request;
+  const placeLines = linePlacer();
   const open: ReadAhead<Decoding>[] = [];
   try {
     for (const [index, file] of files.entries()) {

@@ -1,5 +1,6 @@
 import { MARKET_TABLES, type MarketTable } from "../canonical/tables.js";
 import { withoutRows } from "../columns/builder.js";
+import { reusable } from "../columns/bytes.js";
 import { Names } from "../columns/names.js";
 import { type PackedRows, textStart, unpack } from "../columns/rows.js";
 import {
@@ -38,6 +39,8 @@ export class Ledger {
   private total = 0;
   private readonly sequence = new RecorderSequence();
   private readonly trades = new TradeKeys();
+  private readonly steps = reusable(Float64Array);
+  private readonly times = MARKET_TABLES.map(() => reusable(Float64Array));
   /** A loose capture's window starts with its live data. */
   private firstLiveTime = Number.POSITIVE_INFINITY;
 
@@ -62,7 +65,7 @@ export class Ledger {
   add(source: SourceBatch): Batch {
     const packed = source.tables;
     this.renumberNames(source);
-    packed.lines.lanes.recorder_step = new Float64Array(packed.lines.length);
+    packed.lines.lanes.recorder_step = this.steps(packed.lines.length);
     const lines = unpack(BATCH_TABLES.lines, packed.lines);
     for (const table of MARKET_TABLES) this.addTimes(table, packed[table], lines);
 
@@ -115,7 +118,8 @@ export class Ledger {
 
   private addTimes(table: MarketTable, packed: PackedRows, { ts_recv }: Lines): void {
     const { length, ts_event, line, is_snapshot } = unpack(BATCH_TABLES[table], packed);
-    const time = timesOf(ts_event, line, ts_recv);
+    const time = this.times[MARKET_TABLES.indexOf(table)](length);
+    fillTimes(time, ts_event, line, ts_recv);
     packed.lanes.time = time;
     for (let row = 0; !this.window && row < length; row++) {
       if (is_snapshot[row] !== 1 && time[row] < this.firstLiveTime) this.firstLiveTime = time[row];
@@ -192,11 +196,9 @@ export class Ledger {
   }
 }
 
-function timesOf(exchange: Float64Array, line: Int32Array, received: Float64Array): Float64Array {
-  const time = new Float64Array(line.length);
+function fillTimes(time: Float64Array, exchange: Float64Array, line: Int32Array, received: Float64Array): void {
   for (let row = 0; row < time.length; row++)
     time[row] = Number.isNaN(exchange[row]) ? received[line[row]] : exchange[row];
-  return time;
 }
 
 function renumber(lane: Int32Array, ids: Int32Array): void {

@@ -4,6 +4,8 @@ import { release } from "../work/release.js";
 /** Many small tables, so that growing one never needs much memory at once. */
 const SHARDS = 64;
 const WORDS = 3;
+/** Below this length memory is no concern, so a table is kept emptier, and is moved less often. */
+const SMALL_TABLE = WORDS * 2 ** 13;
 /** Scales a 32-bit hash, times a table's length, to one of its slots. */
 const PER_SLOT = 2 ** -32 / WORDS;
 
@@ -32,7 +34,9 @@ export class TradeKeys {
     table[at] = a;
     table[at + 1] = key1;
     table[at + 2] = (key2 & ~3) | how;
-    if (before === UNSEEN && 4 * WORDS * ++this.sizes[shard] > 3 * table.length) this.tables[shard] = enlarged(table);
+    if (before !== UNSEEN) return before;
+    const isFull = 4 * WORDS * ++this.sizes[shard] > (table.length < SMALL_TABLE ? 2 : 3) * table.length;
+    if (isFull) this.tables[shard] = enlarged(table);
     return before;
   }
 }
@@ -47,7 +51,8 @@ function find(table: Int32Array, a: number, b: number, c: number): number {
 }
 
 function enlarged(table: Int32Array): Int32Array {
-  const larger = new Int32Array(table.length + WORDS * Math.floor(table.length / (2 * WORDS)));
+  const { length } = table;
+  const larger = new Int32Array(length < SMALL_TABLE ? 4 * length : length + WORDS * Math.floor(length / (2 * WORDS)));
   for (let from = 0; from < table.length; from += WORDS) {
     if (table[from + 2] === 0) continue;
     const to = find(larger, table[from], table[from + 1], table[from + 2] & ~3);

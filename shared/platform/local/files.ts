@@ -16,10 +16,11 @@ import {
 import { copyFile, open, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
 import { ConflictError, codeOf } from "../../errors.js";
-import { inFolder } from "../objects.js";
+import { Sheets } from "../../work/sheets.js";
+import { inFolder, PARALLEL_REQUESTS } from "../objects.js";
 import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore, Precondition } from "../ports.js";
 
-const CHUNK_BYTES = 2 ** 19;
+const chunks = new Sheets(2 ** 21, PARALLEL_REQUESTS);
 
 let lastStamp = 0;
 
@@ -93,10 +94,10 @@ export class FolderReader implements ObjectReader {
     const file = await open(this.pathOf(name)).catch((error: unknown) => {
       throw isAbsent(error) ? changed() : error;
     });
+    const buffer = chunks.take();
     try {
       // Checked after each read, so that no byte of another generation is handed on.
       let at = start;
-      const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, end - at));
       do {
         const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - at), at);
         if (this.generationOf(await file.stat({ bigint: true })) !== generation || (bytesRead === 0 && size > 0))
@@ -105,6 +106,7 @@ export class FolderReader implements ObjectReader {
         if (bytesRead > 0) yield buffer.subarray(0, bytesRead);
       } while (at < end);
     } finally {
+      chunks.give(buffer);
       await file.close();
     }
   }
