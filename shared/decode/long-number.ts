@@ -1,4 +1,5 @@
 import { type Decimal, POWERS, SCALE } from "../columns/decimal.js";
+import { digitPairs, joinPairs, nonDigits } from "./json/tokens.js";
 
 /**
  * Numbers of 16 to 21 digits, which a venue that prints doubles sends in every line. The scanner's mantissa has been
@@ -23,9 +24,13 @@ function productError(a: number, b: number): number {
 export function lostDigits(view: DataView, start: number, end: number, size: number): number {
   let low = 0;
   for (let at = start; at < end; at++) {
-    const byte = view.getUint8(at);
-    if (byte > 0x39) break;
-    if (byte >= 0x30) low = (Math.imul(low, 10) + byte - 0x30) | 0;
+    const word = view.getInt32(at, true);
+    const byte = word & 0xff;
+    if (nonDigits(word) === 0) {
+      low = (Math.imul(low, 10_000) + joinPairs(digitPairs(word))) | 0;
+      at += 3;
+    } else if (byte > 0x39) break;
+    else if (byte >= 0x30) low = (Math.imul(low, 10) + byte - 0x30) | 0;
   }
   return (low - (size | 0)) | 0;
 }

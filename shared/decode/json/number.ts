@@ -1,5 +1,5 @@
 import { mantissas, mark, PLAIN } from "./tape.js";
-import { isDigit, MINUS, POINT, ZERO } from "./tokens.js";
+import { digitPairs, isDigit, joinPairs, MINUS, nonDigits, POINT, ZERO } from "./tokens.js";
 
 const MAX_EXPONENT = 10_000;
 
@@ -19,18 +19,16 @@ export function scanNumber(view: DataView, from: number, slot: number): number {
   let point = -1;
   let next = 0;
   for (; ; word = view.getInt32(at, true)) {
-    const digits = word ^ 0x30303030;
-    // The high half of each byte that is no digit. A carry can spoil only the bytes after such a one.
-    const others = ((digits + 0x06060606) | digits) & 0xf0f0f0f0;
-    const pairs = (Math.imul(digits & 0x0f0f0f0f, 2561) >>> 8) & 0x00ff00ff;
+    const others = nonDigits(word);
+    const pairs = digitPairs(word);
     if (others === 0) {
-      mantissa = mantissa * 10_000 + (Math.imul(pairs, 0x640001) >>> 16);
+      mantissa = mantissa * 10_000 + joinPairs(pairs);
       at = (at + 4) | 0;
       continue;
     }
     if ((others & 0xff) !== 0) next = word & 0xff;
     else if ((others & 0xff00) !== 0) {
-      mantissa = mantissa * 10 + (digits & 0xff);
+      mantissa = mantissa * 10 + (word & 0x0f);
       next = (word >> 8) & 0xff;
       at = (at + 1) | 0;
     } else if ((others & 0xff0000) !== 0) {
@@ -38,7 +36,7 @@ export function scanNumber(view: DataView, from: number, slot: number): number {
       next = (word >> 16) & 0xff;
       at = (at + 2) | 0;
     } else {
-      mantissa = mantissa * 1000 + ((pairs & 0xff) * 10 + ((digits >> 16) & 0xff));
+      mantissa = mantissa * 1000 + ((pairs & 0xff) * 10 + ((word >> 16) & 0x0f));
       next = word >>> 24;
       at = (at + 3) | 0;
     }

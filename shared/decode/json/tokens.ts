@@ -16,6 +16,13 @@ export const CLOSE_OBJECT = 0x7d;
 
 export const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 < 10;
 
+/** The high half of a word's first byte that is no digit, and perhaps of bytes after that. */
+export const nonDigits = (word: number): number =>
+  (((word ^ 0x30303030) + 0x06060606) | (word ^ 0x30303030)) & 0xf0f0f0f0;
+/** A word's first two digits as a number in its low half, and the other two in its high half. */
+export const digitPairs = (word: number): number => (Math.imul(word & 0x0f0f0f0f, 2561) >>> 8) & 0x00ff00ff;
+export const joinPairs = (pairs: number): number => Math.imul(pairs, 0x640001) >>> 16;
+
 export const startsNumber = (byte: number): boolean => isDigit(byte) || byte === MINUS;
 
 /** A newline ends the line, so it is not white space here. */
