@@ -95,11 +95,12 @@ let arraysMade = 0;
  * push each other out of the processor's cache.
  */
 export function staggered<T>(
-  Type: { new (buffer: ArrayBuffer, offset: number, length: number): T; BYTES_PER_ELEMENT: number },
+  Type: { new (buffer: ArrayBufferLike, offset: number, length: number): T; BYTES_PER_ELEMENT: number },
   length: number,
+  Memory: new (bytes: number) => ArrayBufferLike = ArrayBuffer,
 ): T {
   const offset = CACHE_LINE * ((5 * arraysMade++) % LINES_IN_PAGE);
-  return new Type(new ArrayBuffer(offset + length * Type.BYTES_PER_ELEMENT), offset, length);
+  return new Type(new Memory(offset + length * Type.BYTES_PER_ELEMENT), offset, length);
 }
 
 /** A copy of `array` that is at least `length` long, with `fill` in the new places. */

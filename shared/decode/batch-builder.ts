@@ -17,7 +17,7 @@ import {
 import { IssueTally } from "./issues.js";
 
 /** More rows than a block usually gives. */
-const USUAL_ROWS = 2 ** 17;
+const USUAL_ROWS = 2 ** 16;
 
 const perTable = <T>(make: (table: BatchTable) => T): Record<BatchTable, T> =>
   Object.fromEntries(BATCH_TABLE_NAMES.map((table) => [table, make(table)])) as Record<BatchTable, T>;

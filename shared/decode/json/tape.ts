@@ -16,18 +16,20 @@ const DEPTH_SLOTS = MAX_LINE_VALUES + 2 * MAX_LINE_FIELDS;
 /** Frames, their elements and those elements' levels. What lies deeper is never read, and shares one more depth. */
 const READ_DEPTHS = 3;
 const SLOTS = (READ_DEPTHS + 1) * DEPTH_SLOTS;
+/** The collector does not count shared memory, and would otherwise start at once for this much. */
+const Memory = SharedArrayBuffer;
 
 /** A number is its mantissa times 10^-scale, and the mantissa is exact if it is a safe integer. */
-export const mantissas = staggered(Float64Array, SLOTS);
-export const scales = staggered(Int32Array, SLOTS);
+export const mantissas = staggered(Float64Array, SLOTS, Memory);
+export const scales = staggered(Int32Array, SLOTS, Memory);
 /** A value's bytes. A string's quotes are left out. */
-export const starts = staggered(Int32Array, SLOTS);
-export const ends = staggered(Int32Array, SLOTS);
+export const starts = staggered(Int32Array, SLOTS, Memory);
+export const ends = staggered(Int32Array, SLOTS, Memory);
 
 /** For each item: the slot of its first value, and its bytes. */
-export const bases = staggered(Int32Array, SLOTS);
-export const itemStarts = staggered(Int32Array, SLOTS);
-export const itemEnds = staggered(Int32Array, SLOTS);
+export const bases = staggered(Int32Array, SLOTS, Memory);
+export const itemStarts = staggered(Int32Array, SLOTS, Memory);
+export const itemEnds = staggered(Int32Array, SLOTS, Memory);
 
 export const mark = (slot: number, start: number, end: number, scale: number): void => {
   starts[slot] = start;
