@@ -107,32 +107,41 @@ function encodeNumbers(column: Column): EncodedValues {
 const wholeAt = (words: Int32Array, width: number, at: number): number =>
   width === 1 ? words[at] : words[at + 1] * 2 ** 32 + (words[at] >>> 0);
 
+function measureWhole({ words, width }: Column): { min: number; max: number; longestStep: number } {
+  let last = wholeAt(words, width, 0);
+  let min = Number.POSITIVE_INFINITY;
+  let max = Number.NEGATIVE_INFINITY;
+  let longestStep = 0;
+  for (let at = 0; at < words.length; at += width) {
+    const value = wholeAt(words, width, at);
+    min = Math.min(min, value);
+    max = Math.max(max, value);
+    longestStep = Math.max(longestStep, Math.abs(value - last));
+    last = value;
+  }
+  return { min, max, longestStep };
+}
+
+function lowHalvesFromZero({ words, width }: Column): Int32Array {
+  const lows = scratch(words.length / width);
+  const first = words[0];
+  for (let n = 0; n < lows.length; n++) lows[n] = (words[n * width] - first) | 0;
+  return lows;
+}
+
 /**
  * The library is quick only with 32-bit numbers. Steps that fit in 32 bits are the same among the numbers' low halves,
  * so those are packed, counted from zero, and the true first number then takes the zero's place.
  */
 function encodeWhole(column: Column): EncodedValues {
-  const { words, width } = column;
-  const lows = scratch(words.length / width);
-  const [first, firstLow] = [wholeAt(words, width, 0), words[0]];
-  let min = Number.POSITIVE_INFINITY;
-  let max = Number.NEGATIVE_INFINITY;
-  let fits = true;
-  for (let n = 0, last = first; n < lows.length; n++) {
-    const value = wholeAt(words, width, n * width);
-    if (value < min) min = value;
-    if (value > max) max = value;
-    if (Math.abs(value - last) >= 2 ** 31) fits = false;
-    lows[n] = words[n * width] - firstLow;
-    last = value;
-  }
-  if (!fits) return { ...encodeNumbers(column), range: { min, max } };
-  const packed = packDeltas(lows);
+  const { longestStep, ...range } = measureWhole(column);
+  if (longestStep >= 2 ** 31) return { ...encodeNumbers(column), range };
+  const packed = packDeltas(lowHalvesFromZero(column));
   const zero = packed.indexOf(0);
   const start = new RoomyWriter(0);
-  start.appendZigZag(BigInt(first));
+  start.appendZigZag(BigInt(wholeAt(column.words, column.width, 0)));
   const bytes = joinBytes(packed.subarray(0, zero), start.getBytes(), packed.subarray(zero + 1));
-  return { encoding: "DELTA_BINARY_PACKED", bytes, range: { min, max } };
+  return { encoding: "DELTA_BINARY_PACKED", bytes, range };
 }
 
 /** The texts that `ids` leaves out are empty. */

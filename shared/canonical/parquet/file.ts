@@ -22,7 +22,8 @@ export interface WrittenPart {
 
 type PageHeader = Parameters<typeof writePageHeader>[1];
 
-const ZSTD_LEVEL = 1;
+/** Below 0, zstd leaves out its entropy coding. That makes numbers a twentieth larger, but texts by a half. */
+const [ZSTD_FOR_TEXTS, ZSTD_FOR_NUMBERS] = [1, -1];
 
 /** It is used again for each file. */
 const out = new ByteWriter();
@@ -30,11 +31,12 @@ const out = new ByteWriter();
 /** Returns the size that the page would have if it were not compressed. */
 function writePage(
   header: Omit<PageHeader, `${string}_size`>,
+  effort: number,
   body: Uint8Array,
   levels: Uint8Array = NO_BYTES,
 ): number {
   const start = out.offset;
-  const compressed = zstd.compress(body, ZSTD_LEVEL);
+  const compressed = zstd.compress(body, effort);
   const sizes = {
     uncompressed_page_size: levels.length + body.length,
     compressed_page_size: levels.length + compressed.length,
@@ -48,17 +50,18 @@ function writePage(
 function writeColumn({ name, type }: SchemaElement, rows: number, column: EncodedColumn): ChunkMetadata {
   const { dictionary, encoding, levels, nulls, range } = column;
   const start = BigInt(out.offset);
+  const effort = type === "BYTE_ARRAY" ? ZSTD_FOR_TEXTS : ZSTD_FOR_NUMBERS;
   let size = 0;
   if (dictionary) {
     const dictionary_page_header = { num_values: dictionary.size, encoding: "PLAIN" as const };
-    size += writePage({ type: "DICTIONARY_PAGE", dictionary_page_header }, dictionary.bytes);
+    size += writePage({ type: "DICTIONARY_PAGE", dictionary_page_header }, effort, dictionary.bytes);
   }
   const data_page_offset = BigInt(out.offset);
   const data_page_header_v2 = {
     ...{ num_values: rows, num_rows: rows, num_nulls: nulls, encoding, is_compressed: true },
     ...{ definition_levels_byte_length: levels.length, repetition_levels_byte_length: 0 },
   };
-  size += writePage({ type: "DATA_PAGE_V2", data_page_header_v2 }, column.bytes, levels);
+  size += writePage({ type: "DATA_PAGE_V2", data_page_header_v2 }, effort, column.bytes, levels);
   return {
     type: type as ChunkMetadata["type"],
     path_in_schema: [name],
