@@ -14,11 +14,10 @@ async function write(attempt: Attempt): Promise<void> {
   const { platform, workers } = attempt.context;
   const columns = await loadStaged(platform.work, attempt.state.staged as string);
   const parts = await mapStagedParts(attempt, columns, async (part, encoded): Promise<StagedPart> => {
-    // The gate can hold the Parquet only against what went into it, so that has to be what was judged.
     if (crc32(encoded) !== part.crc32) throw new Error(`${part.object.name} is not as it was written`);
-    const { bytes, sha256, digest } = await workers.run("writeParquet", encoded);
+    const { bytes, sha256 } = await workers.run("writeParquet", encoded);
     const object = await platform.work.write(`${attempt.folder}/${part.table}-${part.index}.staged`, bytes, null);
-    return { ...part, object, sha256, digest };
+    return { ...part, object, sha256 };
   });
   const staged = await storeStaged(platform.work, attempt.folder, parts);
   const rows = parts.reduce((sum, part) => sum + part.rows, 0);

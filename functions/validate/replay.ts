@@ -41,17 +41,11 @@ async function publishedDigests({ platform, workers }: Context, state: DatasetSt
   });
 }
 
-/** Judges a promoted dataset, and writes its Parquet in memory to see whether any value would differ. */
+/** Judges a promoted dataset, and sees whether any value in its files would differ. */
 async function judgePromoted(context: Context, state: DatasetState, raw: RawFolder) {
   const { platform, workers } = context;
-  // Each part's digest comes back in the place of its generation.
-  const checksummer = {
-    async write(name: string, encoded: Uint8Array) {
-      const { bytes, digest } = await workers.run("writeParquet", encoded);
-      return { name, size: bytes.length, generation: digest };
-    },
-  };
-  const parts = new PartWriter(checksummer, "");
+  const nowhere = { write: async (name: string) => ({ name, size: 0, generation: "" }) };
+  const parts = new PartWriter(nowhere, "", workers);
   const judgement = await judge(context, state, raw, (batch, { names }) => parts.add(batch, names)).finally(() =>
     parts.idle(),
   );
@@ -59,7 +53,7 @@ async function judgePromoted(context: Context, state: DatasetState, raw: RawFold
   // Tables that no longer match their record are mended by publishing them again.
   const { differences } = await verifyDataset(platform.canonical, state, state.revision);
   if (differences.length > 0) return { judgement, isSame: false };
-  const written = (await parts.finish(judgement.report.incidents)).map(({ object }) => object.generation);
+  const written = (await parts.finish(judgement.report.incidents)).map(({ digest }) => digest);
   return { judgement, isSame: written.join() === (await publishedDigests(context, state)).join() };
 }
 

@@ -27,7 +27,7 @@ async function decide(attempt: Attempt): Promise<void> {
     await attempt.commit(revised.to("in_validation", "validation started"));
   }
 
-  const parts = new PartWriter(platform.work, attempt.folder);
+  const parts = new PartWriter(platform.work, attempt.folder, context.workers);
   const { report, wait, hold } = await judge(context, attempt.state, raw, (batch, { names }) =>
     parts.add(batch, names),
   ).finally(() => parts.idle());

@@ -1,17 +1,23 @@
-import { crc32 } from "node:zlib";
 import type { Incident } from "../checks/result.js";
 import { TableBuilder } from "../columns/builder.js";
 import { Names } from "../columns/names.js";
 import type { Batch } from "../decode/batch.js";
 import type { ObjectStore } from "../platform/ports.js";
+import { release } from "../work/release.js";
+import { Sheets } from "../work/sheets.js";
+import type { Workers } from "../work/workers.js";
 import { excludedRow } from "./excluded.js";
-import { encodePart } from "./part.js";
+import { type Part, takePart } from "./part.js";
 import type { StagedPart } from "./staged.js";
 import { CANONICAL_TABLES, MARKET_TABLES, type MarketTable, TABLE_NAMES, type TableName } from "./tables.js";
 
 /** A part is the unit of memory and of parallel work in normalize and promote. */
 const PART_ROWS = 2 ** 17;
 const PART_TEXT_BYTES = 2 ** 25;
+/** How many parts are encoded and written while the next ones fill. */
+const PARTS_UNDER_WAY = 2;
+
+const sheets = new Sheets(2 * PART_TEXT_BYTES, PARTS_UNDER_WAY);
 
 /** Gathers the judged rows into parts, and stages them. What is promoted is thus what was judged, decoded once. */
 export class PartWriter {
@@ -20,14 +26,12 @@ export class PartWriter {
   );
   private readonly staged: StagedPart[] = [];
   private names = new Names();
-  /** One write goes on while the next part fills. */
-  private writing: Promise<void> = Promise.resolve();
-  /** The last part's memory, which the next is put in if it fits. */
-  private room: ArrayBuffer | undefined;
+  private readonly underWay: Promise<void>[] = [];
 
   constructor(
     private readonly store: Pick<ObjectStore, "write">,
     private readonly folder: string,
+    private readonly workers: Workers,
   ) {}
 
   async add(batch: Batch, names: Names): Promise<void> {
@@ -51,13 +55,13 @@ export class PartWriter {
     for (const table of TABLE_NAMES) {
       if (this.tables[table].rows.length > 0 || this.tables[table].parts === 0) await this.flush(table);
     }
-    await this.writing;
+    await Promise.all(this.underWay);
     return this.staged.sort((a, b) => TABLE_NAMES.indexOf(a.table) - TABLE_NAMES.indexOf(b.table) || a.index - b.index);
   }
 
   /** Resolves when nothing more will be written, whatever became of it. */
   async idle(): Promise<void> {
-    await this.writing.catch(() => {});
+    await Promise.allSettled(this.underWay);
   }
 
   /** Returns whether the part is full. */
@@ -76,18 +80,23 @@ export class PartWriter {
 
   private async flush(table: TableName): Promise<void> {
     const open = this.tables[table];
-    const [index, rows] = [open.parts++, open.rows.length];
-    await this.writing;
-    const bytes = encodePart(table, open.rows.peek(), this.names, this.room);
-    this.room = bytes.buffer;
+    if (this.underWay.length === PARTS_UNDER_WAY) await this.underWay.shift();
+    const sheet = sheets.take();
+    const staging = this.stage(takePart(table, open.rows.peek(), this.names, sheet.buffer), open.parts++, sheet);
+    // It is awaited in its turn.
+    staging.catch(() => {});
+    this.underWay.push(staging);
     open.rows.clear();
     open.textBytes = 0;
-    const checksum = crc32(bytes);
-    this.writing = this.store.write(`${this.folder}/${table}-${index}.columns`, bytes, null).then((object) => {
-      this.staged.push({ table, index, rows, object, crc32: checksum });
-    });
-    // It is awaited before the next write.
-    this.writing.catch(() => {});
+  }
+
+  private async stage(part: Part, index: number, sheet: Buffer): Promise<void> {
+    const { bytes, crc32, digest } = await this.workers.run("encodePart", part);
+    sheets.give(sheet);
+    const { table, rows } = part;
+    const object = await this.store.write(`${this.folder}/${table}-${index}.columns`, bytes, null);
+    release(bytes.buffer);
+    this.staged.push({ table, index, rows: rows.length, object, crc32, digest });
   }
 }
 

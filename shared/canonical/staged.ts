@@ -13,11 +13,11 @@ const stagedPart = z.object({
   index: z.number(),
   rows: z.number(),
   object: objectInfo,
-  /** Of the staged columns. */
-  crc32: z.number().optional(),
-  /** Of the Parquet file's bytes, and of the values that went into it. */
+  /** Of the values that were judged. */
+  digest: z.string(),
+  /** Of the staged columns' bytes, and of the Parquet file's. */
+  crc32: z.number(),
   sha256: z.string().optional(),
-  digest: z.string().optional(),
 });
 export type StagedPart = z.infer<typeof stagedPart>;
 

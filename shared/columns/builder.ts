@@ -127,17 +127,16 @@ export function withoutRows(columns: Columns, rows: PackedRows, dropped: readonl
   return kept.peek();
 }
 
-export const aligned = (bytes: number): number => (bytes + 7) & ~7;
-
-export const detachedBytes = (tables: readonly PackedRows[]): number =>
-  tables.flatMap(({ lanes }) => Object.values(lanes)).reduce((sum, lane) => sum + aligned(lane.byteLength), 0);
+const aligned = (bytes: number): number => (bytes + 7) & ~7;
 
 /** Copies every lane into one buffer, which can go to another thread whole: `room` if they fit, or else a new one. */
 export function detach<B extends ArrayBufferLike = ArrayBuffer>(
   tables: readonly PackedRows[],
   room?: B,
 ): B | ArrayBuffer {
-  const size = detachedBytes(tables);
+  const size = tables
+    .flatMap(({ lanes }) => Object.values(lanes))
+    .reduce((sum, lane) => sum + aligned(lane.byteLength), 0);
   const buffer = room && size <= room.byteLength ? room : Buffer.allocUnsafeSlow(size).buffer;
   const bytes = Buffer.from(buffer);
   let offset = 0;
@@ -146,7 +145,6 @@ export function detach<B extends ArrayBufferLike = ArrayBuffer>(
       const Type = lane.constructor as new (buffer: ArrayBufferLike, offset: number, length: number) => Lane;
       lanes[name] = new Type(buffer, offset, lane.length);
       copyInto(bytes, offset, lane);
-      for (let at = lane.byteLength; at & 7; at++) bytes[offset + at] = 0;
       offset += aligned(lane.byteLength);
     }
   }

@@ -1,5 +1,7 @@
+import type { EncodedPart } from "../canonical/parquet/encoded-part.js";
 import type { WrittenPart } from "../canonical/parquet/file.js";
 import type { PartInspection } from "../canonical/parquet/inspect.js";
+import type { Part } from "../canonical/part.js";
 import type { DecodedBatch } from "../decode/batch.js";
 import { LineDecoder } from "../decode/line-decoder.js";
 import type { PartRequest, PartResult } from "../decode/parquet/part.js";
@@ -30,6 +32,11 @@ export const TASKS = {
 
   async decodeParquet(input: PartRequest, venue: Venue): Promise<Done<PartResult>> {
     return (await import("../decode/parquet/part.js")).decodePart(venue, input);
+  },
+
+  async encodePart(part: Part): Promise<Done<EncodedPart>> {
+    const result = (await import("../canonical/parquet/encoded-part.js")).encodePart(part);
+    return { result, moved: [result.bytes.buffer as ArrayBuffer] };
   },
 
   async writeParquet(part: Uint8Array): Promise<Done<WrittenPart>> {

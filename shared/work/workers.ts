@@ -47,9 +47,16 @@ export class Workers {
     if (!this.pool || !threadsCanLoad(venue))
       return (await (await import("./tasks.js")).perform(name, input, venue)).result;
     const order = { name, input, given: moved, venue: venue && { feed: venue.feed, module: venue.module } };
-    if (name === "decodeLines" || this.pool.load < 1) return this.pool.run(order, moved);
+    return this.poolFor(name, this.pool).run(order, moved);
+  }
+
+  private poolFor(name: TaskName, pool: Pool): Pool {
+    if (name === "decodeLines" || this.expected < WORTH_THREADS) return pool;
+    // Parts are encoded while lines are decoded. On a thread of its own, that code is compiled once and delays no block.
+    const isApart = name === "encodePart";
+    if (!isApart && pool.load < 1) return pool;
     this.lastThread ??= new Pool(1);
-    return (this.lastThread.load < this.pool.load ? this.lastThread : this.pool).run(order, moved);
+    return isApart || this.lastThread.load < pool.load ? this.lastThread : pool;
   }
 
   async close(): Promise<void> {

@@ -8,9 +8,8 @@ test("columns that are spoilt in staging are never promoted", async () => {
   const { write } = FolderStore.prototype;
   vi.spyOn(FolderStore.prototype, "write").mockImplementation(function (name, bytes, ifGeneration) {
     const stored = Buffer.from(bytes);
-    // One price becomes another that is just as plausible.
-    if (name.endsWith("trades-0.columns"))
-      stored.writeDoubleLE(240.5, stored.indexOf(new Uint8Array(Float64Array.of(140.5).buffer)));
+    // A letter of the instrument's name.
+    if (name.endsWith("trades-0.columns")) stored[stored.indexOf("PF_") + 3] ^= 1;
     return write.call(this, name, stored, ifGeneration);
   });
   const { root } = writeDataset({ feed: "kraken-futures", minutes: 15, lines: recorded(futuresTrades(20)) });

@@ -2,9 +2,10 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { encodePart } from "../../shared/canonical/parquet/encoded-part.js";
 import { writeParquet } from "../../shared/canonical/parquet/file.js";
 import { inspectParquet } from "../../shared/canonical/parquet/inspect.js";
-import { encodePart } from "../../shared/canonical/part.js";
+import { takePart } from "../../shared/canonical/part.js";
 import { CANONICAL_TABLES, TABLE_NAMES } from "../../shared/canonical/tables.js";
 import { TableBuilder } from "../../shared/columns/builder.js";
 import { viewOf } from "../../shared/columns/bytes.js";
@@ -36,7 +37,12 @@ function partOf(table, columns, length = Object.values(columns)[0]?.length ?? 0)
       else rows.float(name).data[row] = value;
     }
   }
-  return encodePart(table, rows.peek(), names);
+  return encodePart(takePart(table, rows.peek(), names));
+}
+
+async function fileOf(table, columns) {
+  const { bytes, digest } = partOf(table, columns);
+  return { bytes: (await writeParquet(bytes)).bytes, digest };
 }
 
 const AS_TEXT = { time: (column) => `epoch_us(${column})::varchar`, decimal: (c) => `replace(${c}::varchar, '.', '')` };
@@ -44,7 +50,7 @@ const FROM_TEXT = { time: Number, integer: Number, index: Number, double: Number
 
 /** Writes a part, and holds it against both the gate's reader and DuckDB. */
 async function expectRoundTrip(folder, table, columns) {
-  const { bytes, digest } = await writeParquet(partOf(table, columns));
+  const { bytes, digest } = await fileOf(table, columns);
   const rows = Object.values(columns)[0].length;
   expect(inspectParquet(bytes)).toMatchObject({ rows, digest, table });
 
@@ -120,7 +126,7 @@ test("long columns come back: one that starts to vary late, one that starts to r
 });
 
 test.each(TABLE_NAMES)("an empty file of %s has the table's columns", async (table) => {
-  const { bytes, digest } = await writeParquet(partOf(table, {}));
+  const { bytes, digest } = await fileOf(table, {});
   const columns = Object.keys(CANONICAL_TABLES[table]);
   expect(inspectParquet(bytes)).toMatchObject({ rows: 0, digest, table, columns });
   const path = join(tempFolder(), "empty.parquet");
@@ -132,7 +138,7 @@ test.each(TABLE_NAMES)("an empty file of %s has the table's columns", async (tab
 test("the footer has the range and the nulls of whole numbers, however they are packed", async () => {
   const path = join(tempFolder(), "ranges.parquet");
   const columns = { recorder_seq: [5, null, -7], source_line: [2 ** 40, 3, 4], item: [1, 0, 2] };
-  writeFileSync(path, (await writeParquet(partOf("trades", columns))).bytes);
+  writeFileSync(path, (await fileOf("trades", columns)).bytes);
   const ranges = await query(`select stats_min_value a, stats_max_value b, stats_null_count::int n
     from parquet_metadata('${path}') where stats_min_value is not null`);
   expect(ranges.map(Object.values)).toEqual([
@@ -154,13 +160,13 @@ test("the digest changes with any value, its row or its column", async () => {
     { price: [1n, null], instrument: ["a", "c"] },
   ];
   const digests = new Set();
-  for (const columns of parts) digests.add((await writeParquet(partOf("trades", columns))).digest);
+  for (const columns of parts) digests.add((await fileOf("trades", columns)).digest);
   expect(digests.size).toBe(parts.length);
 });
 
 test("the reader's memory does not grow with the files that it reads", async () => {
   const detail = Array.from({ length: 3000 }, (_, n) => String(n).repeat(20));
-  const { bytes } = await writeParquet(partOf("incidents", { detail }));
+  const { bytes } = await fileOf("incidents", { detail });
   function memoryAfter(files) {
     for (let n = 0; n < files; n++) expect(inspectParquet(bytes).rows).toBe(3000);
     return parquetEngine().wasmMemory().buffer.byteLength;

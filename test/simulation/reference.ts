@@ -38,8 +38,8 @@ async function compute(id: string, files: readonly RawFile[], config: Config, wa
   const store = storeOf(direct, "raw", raw);
   const { venues } = config.catalog;
   const [listing] = (await listDatasets(store, venues)).values();
-  const parts = new PartWriter(storeOf(direct, "work", work), "parts");
   const workers = new SimulatedWorkers({ computing: 0 });
+  const parts = new PartWriter(storeOf(direct, "work", work), "parts", workers);
   const report = await assess(await openRecording(store, listing, venues), {
     config,
     workers,

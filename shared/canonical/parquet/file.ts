@@ -6,18 +6,14 @@ import { bufferOf } from "../../columns/bytes.js";
 import { MAGIC } from "../../columns/parquet-engine.js";
 import { type ColumnKind, NO_BYTES } from "../../columns/rows.js";
 import { sha256 } from "../../platform/objects.js";
-import { decodePart } from "../part.js";
 import { CANONICAL_TABLES, SCHEMA_VERSION } from "../tables.js";
-import { Digest } from "./digest.js";
-import { type EncodedColumn, encodeColumn } from "./encodings.js";
+import { readEncodedPart } from "./encoded-part.js";
+import type { EncodedColumn } from "./encodings.js";
 import { type ChunkMetadata, SCHEMA_KEY, type SchemaElement, schemaElement } from "./schema.js";
-import { reuseScratch } from "./scratch.js";
-import { columnOf } from "./values.js";
 
 export interface WrittenPart {
   bytes: Uint8Array;
   sha256: string;
-  digest: string;
 }
 
 type PageHeader = Parameters<typeof writePageHeader>[1];
@@ -89,19 +85,11 @@ function mendEmptyList(file: Buffer): void {
 /** Writes one staged part as a Parquet file of one row group. The same part always gives the same bytes. */
 export async function writeParquet(encoded: Uint8Array): Promise<WrittenPart> {
   await zstd.isLoaded;
-  const part = decodePart(encoded);
-  const rows = part.rows.length;
-  const kinds = Object.entries<ColumnKind>(CANONICAL_TABLES[part.table]);
-  const elements = kinds.map(([name, kind]) => schemaElement(name, kind));
-  const digest = new Digest();
+  const { table, rows, columns: encodedColumns } = readEncodedPart(encoded);
+  const elements = Object.entries<ColumnKind>(CANONICAL_TABLES[table]).map(([name, kind]) => schemaElement(name, kind));
   out.offset = out.index = 0;
   out.appendBytes(MAGIC);
-  const chunks = (rows > 0 ? kinds : []).map(([name, kind], index) => {
-    reuseScratch();
-    const column = columnOf(part, name, kind);
-    digest.add(name, rows, column);
-    return writeColumn(elements[index], rows, encodeColumn(kind, rows, column));
-  });
+  const chunks = rows > 0 ? encodedColumns.map((column, index) => writeColumn(elements[index], rows, column)) : [];
   const columns = chunks.map((meta_data) => ({ file_offset: 0n, meta_data }));
   const num_rows = BigInt(rows);
   const total_byte_size = chunks.reduce((sum, chunk) => sum + chunk.total_uncompressed_size, 0n);
@@ -110,12 +98,12 @@ export async function writeParquet(encoded: Uint8Array): Promise<WrittenPart> {
     schema: [{ name: "schema", num_children: elements.length }, ...elements],
     num_rows,
     row_groups: rows > 0 ? [{ columns, num_rows, total_byte_size }] : [],
-    key_value_metadata: [{ key: SCHEMA_KEY, value: `${part.table}/${SCHEMA_VERSION}` }],
+    key_value_metadata: [{ key: SCHEMA_KEY, value: `${table}/${SCHEMA_VERSION}` }],
     created_by: "tickgate",
     metadata_length: 0,
   });
   out.appendBytes(MAGIC);
   const bytes = new Uint8Array(out.getBuffer());
   if (rows === 0) mendEmptyList(bufferOf(bytes));
-  return { bytes, sha256: sha256(bytes), digest: String(digest) };
+  return { bytes, sha256: sha256(bytes) };
 }
