@@ -5,6 +5,7 @@ import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import { mapStagedParts } from "../../shared/lifecycle/staged-parts.js";
 import { counted } from "../../shared/wording.js";
+import { release } from "../../shared/work/release.js";
 
 /** Writes the rows that validate staged as canonical Parquet, still in staging. */
 export const normalize = (context: Context, message: StageMessage): Promise<void> =>
@@ -17,6 +18,7 @@ async function write(attempt: Attempt): Promise<void> {
     if (crc32(encoded) !== part.crc32) throw new Error(`${part.object.name} is not as it was written`);
     const { bytes, sha256 } = await workers.run("writeParquet", encoded);
     const object = await platform.work.write(`${attempt.folder}/${part.table}-${part.index}.staged`, bytes, null);
+    release(bytes.buffer);
     return { ...part, object, sha256 };
   });
   const staged = await storeStaged(platform.work, attempt.folder, parts);

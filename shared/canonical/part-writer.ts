@@ -22,7 +22,10 @@ const sheets = new Sheets(2 * PART_TEXT_BYTES, PARTS_UNDER_WAY);
 /** Gathers the judged rows into parts, and stages them. What is promoted is thus what was judged, decoded once. */
 export class PartWriter {
   private readonly tables = Object.fromEntries(
-    TABLE_NAMES.map((table) => [table, { rows: new TableBuilder(CANONICAL_TABLES[table]), parts: 0, textBytes: 0 }]),
+    TABLE_NAMES.map((table) => [
+      table,
+      { rows: new TableBuilder(CANONICAL_TABLES[table], PART_ROWS), parts: 0, textBytes: 0 },
+    ]),
   );
   private readonly staged: StagedPart[] = [];
   private names = new Names();
@@ -54,6 +57,7 @@ export class PartWriter {
     for (const incident of incidents) if (this.addRecord("incidents", incident)) await this.flush("incidents");
     for (const table of TABLE_NAMES) {
       if (this.tables[table].rows.length > 0 || this.tables[table].parts === 0) await this.flush(table);
+      this.tables[table].rows.buffers().forEach(release);
     }
     await Promise.all(this.underWay);
     return this.staged.sort((a, b) => TABLE_NAMES.indexOf(a.table) - TABLE_NAMES.indexOf(b.table) || a.index - b.index);

@@ -102,6 +102,11 @@ export class TableBuilder {
     this.length = 0;
   }
 
+  /** The memory of the lanes, for a caller who has done with the table. */
+  buffers(): ArrayBufferLike[] {
+    return [...this.ints.values(), ...this.floats.values()].map(({ data }) => data.buffer);
+  }
+
   private grow(): void {
     const from = this.ready;
     this.ready = Math.max(this.length, Math.min(2 * from, this.capacity));

@@ -61,7 +61,8 @@ it("runs each function from the bundle under its config, with production depende
 
   const NEEDED_BY = {
     "/@google-cloud/monitoring/": ["discover", "validate"],
-    "/parquet-wasm/": ["normalize", "promote"],
+    "/parquet-wasm/": ["promote"],
+    "/wasm-zstd/": ["normalize"],
     "/functions/validate/validate.js": ["validate"],
     "/functions/discover/discover.js": ["discover"],
     "/functions/normalize/": ["normalize"],

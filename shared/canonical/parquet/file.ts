@@ -6,6 +6,7 @@ import { bufferOf } from "../../columns/bytes.js";
 import { MAGIC } from "../../columns/parquet-engine.js";
 import { type ColumnKind, NO_BYTES } from "../../columns/rows.js";
 import { sha256 } from "../../platform/objects.js";
+import { release } from "../../work/release.js";
 import { CANONICAL_TABLES, SCHEMA_VERSION } from "../tables.js";
 import { readEncodedPart } from "./encoded-part.js";
 import type { EncodedColumn } from "./encodings.js";
@@ -40,7 +41,10 @@ function writePage(
   writePageHeader(out, { ...header, ...sizes });
   out.appendBytes(levels);
   out.appendBytes(compressed);
-  return out.offset - start - compressed.length + body.length;
+  const size = out.offset - start - compressed.length + body.length;
+  // A smaller one lies in Node's pool, which is not ours to free.
+  if (compressed.length >= Buffer.poolSize) release(compressed.buffer);
+  return size;
 }
 
 function writeColumn({ name, type }: SchemaElement, rows: number, column: EncodedColumn): ChunkMetadata {
