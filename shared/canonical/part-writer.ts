@@ -22,10 +22,7 @@ const sheets = new Sheets(2 * PART_TEXT_BYTES, PARTS_UNDER_WAY);
 /** Gathers the judged rows into parts, and stages them. What is promoted is thus what was judged, decoded once. */
 export class PartWriter {
   private readonly tables = Object.fromEntries(
-    TABLE_NAMES.map((table) => [
-      table,
-      { rows: new TableBuilder(CANONICAL_TABLES[table], PART_ROWS), parts: 0, textBytes: 0 },
-    ]),
+    TABLE_NAMES.map((table) => [table, { rows: new TableBuilder(CANONICAL_TABLES[table]), parts: 0, textBytes: 0 }]),
   );
   private readonly staged: StagedPart[] = [];
   private names = new Names();

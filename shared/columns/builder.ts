@@ -111,7 +111,7 @@ export class TableBuilder {
     const from = this.ready;
     this.ready = Math.max(this.length, Math.min(2 * from, this.capacity));
     if (this.ready > this.capacity) {
-      this.capacity = Math.max(this.ready, 2 * this.capacity);
+      this.capacity = Math.max(this.ready, 8 * this.capacity);
       for (const lane of this.ints.values()) lane.data = grown(lane.data, this.capacity);
       for (const lane of this.floats.values()) lane.data = grown(lane.data, this.capacity);
     }

@@ -1,10 +1,15 @@
 import { randomUUID } from "node:crypto";
 import {
   type BigIntStats,
+  closeSync,
   constants,
   type Dirent,
+  fstatSync,
+  fsync,
   lstatSync,
   mkdirSync,
+  openSync,
+  read,
   readdirSync,
   realpathSync,
   renameSync,
@@ -13,13 +18,15 @@ import {
   unlinkSync,
   utimesSync,
 } from "node:fs";
-import { copyFile, open, rm, writeFile } from "node:fs/promises";
+import { copyFile, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve, sep } from "node:path";
+import { promisify } from "node:util";
 import { ConflictError, codeOf } from "../../errors.js";
 import { Sheets } from "../../work/sheets.js";
 import { inFolder, PARALLEL_REQUESTS } from "../objects.js";
 import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore, Precondition } from "../ports.js";
 
+const readFrom = promisify(read);
 const chunks = new Sheets(2 ** 21, PARALLEL_REQUESTS);
 
 let lastStamp = 0;
@@ -91,23 +98,23 @@ export class FolderReader implements ObjectReader {
   async *read({ name, size, generation }: ObjectInfo, range?: ByteRange): AsyncGenerator<Uint8Array> {
     const { start, end } = range ?? { start: 0, end: size };
     const changed = (): Error => new ConflictError(`${this.pathOf(name)} changed or went away while it was being read`);
-    const file = await open(this.pathOf(name)).catch((error: unknown) => {
-      throw isAbsent(error) ? changed() : error;
-    });
+    // Only the reads go to another thread. For the other calls, handing over would take longer than they do.
+    const file = ifPresent(() => openSync(this.pathOf(name), "r"));
+    if (file === undefined) throw changed();
     const buffer = chunks.take();
     try {
       // Checked after each read, so that no byte of another generation is handed on.
       let at = start;
       do {
-        const { bytesRead } = await file.read(buffer, 0, Math.min(buffer.length, end - at), at);
-        if (this.generationOf(await file.stat({ bigint: true })) !== generation || (bytesRead === 0 && size > 0))
+        const { bytesRead } = await readFrom(file, buffer, 0, Math.min(buffer.length, end - at), at);
+        if (this.generationOf(fstatSync(file, { bigint: true })) !== generation || (bytesRead === 0 && size > 0))
           throw changed();
         at += bytesRead;
         if (bytesRead > 0) yield buffer.subarray(0, bytesRead);
       } while (at < end);
     } finally {
       chunks.give(buffer);
-      await file.close();
+      closeSync(file);
     }
   }
 }
@@ -203,6 +210,6 @@ export function pruneEmptyFolders(path: string): void {
 }
 
 async function flush(path: string): Promise<void> {
-  const file = await open(path, "r+");
-  await file.sync().finally(() => file.close());
+  const file = openSync(path, "r+");
+  await promisify(fsync)(file).finally(() => closeSync(file));
 }
