@@ -16,7 +16,7 @@ async function write(attempt: Attempt): Promise<void> {
   const columns = await loadStaged(platform.work, attempt.state.staged as string);
   const parts = await mapStagedParts(attempt, columns, async (part, encoded): Promise<StagedPart> => {
     if (crc32(encoded) !== part.crc32) throw new Error(`${part.object.name} is not as it was written`);
-    const { bytes, sha256 } = await workers.run("writeParquet", encoded);
+    const { bytes, sha256 } = await workers.run("writeParquet", encoded, [encoded.buffer]);
     const object = await platform.work.write(`${attempt.folder}/${part.table}-${part.index}.staged`, bytes, null);
     release(bytes.buffer);
     return { ...part, object, sha256 };

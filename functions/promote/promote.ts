@@ -40,7 +40,7 @@ async function admit(attempt: Attempt): Promise<void> {
   const parts = await loadStaged(work, state.staged as string);
   const files = await mapStagedParts(attempt, parts, async (part, bytes) => ({
     part,
-    found: await context.workers.run("inspectParquet", bytes),
+    found: await context.workers.run("inspectParquet", bytes, [bytes.buffer]),
   }));
 
   const judged = await loadReport(work, state.report as string);

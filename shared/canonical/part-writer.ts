@@ -17,7 +17,7 @@ const PART_TEXT_BYTES = 2 ** 25;
 /** How many parts are encoded and written while the next ones fill. */
 const PARTS_UNDER_WAY = 2;
 
-const sheets = new Sheets(2 * PART_TEXT_BYTES, PARTS_UNDER_WAY);
+const sheets = new Sheets(2 * PART_TEXT_BYTES);
 
 /** Gathers the judged rows into parts, and stages them. What is promoted is thus what was judged, decoded once. */
 export class PartWriter {

@@ -8,10 +8,10 @@ import { MAX_LINE_BYTES } from "./limits.js";
 export const BLOCK_BYTES = 2 ** 22;
 const SMALL_TEXT_BYTES = 2 ** 25;
 
-const blockSheets = new Sheets(BLOCK_BYTES + PADDING, 32);
+const blockSheets = new Sheets(BLOCK_BYTES + PADDING);
 /** For a small file as it is stored, and for its whole text. */
-const storedSheets = new Sheets(2 ** 23, 4);
-const textSheets = new Sheets(SMALL_TEXT_BYTES + BLOCK_BYTES + PADDING, 8);
+const storedSheets = new Sheets(2 ** 23);
+const textSheets = new Sheets(SMALL_TEXT_BYTES + BLOCK_BYTES + PADDING);
 
 /** Whole lines, in shared memory. */
 export interface Block {
@@ -51,6 +51,8 @@ class Cutter {
     const { bytes } = this;
     if (this.filled > 0 && bytes[this.filled - 1] !== NEWLINE) bytes[this.filled++] = NEWLINE;
     if (this.filled > 0) yield { bytes, length: this.filled, isLast: true };
+    // A sheet that no block lies in is free at once.
+    else if (bytes.byteOffset === 0) blockSheets.give(bytes);
   }
 
   private *cut(): Generator<Block> {
@@ -96,8 +98,8 @@ export async function* blocksHere(chunks: AsyncIterable<Uint8Array>, size: numbe
   const length = gunzipInto(sheet.subarray(0, SMALL_TEXT_BYTES), stored);
   if (length === undefined) {
     textSheets.give(sheet);
-    return yield* blocksOf([stored], size);
+    yield* blocksOf([stored], size);
   }
   storedSheets.give(stored);
-  yield* new Cutter(sheet, length).finish();
+  if (length !== undefined) yield* new Cutter(sheet, length).finish();
 }

@@ -12,7 +12,7 @@ const filesAhead = (threads: number): number => Math.min(8, Math.max(2, threads 
 const BLOCKS_AHEAD = 4;
 
 /** For a block's columns. */
-const rooms = new Sheets(3 * BLOCK_BYTES, 64);
+const rooms = new Sheets(3 * BLOCK_BYTES);
 
 interface Decoding {
   block: Block;

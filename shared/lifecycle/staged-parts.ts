@@ -1,30 +1,23 @@
 import type { StagedPart } from "../canonical/staged.js";
-import { joinInto } from "../platform/objects.js";
+import { readBytes } from "../platform/objects.js";
 import { mapConcurrently } from "../work/concurrently.js";
 import type { Attempt } from "./attempt.js";
 
 /** A row costs about as much to write or to read back as this many stored bytes cost to decode. */
 const ROW_WEIGHT = 30;
 
-/**
- * Reads each staged part and hands it to `use`, with enough under way to keep every thread at work. The bytes lie in
- * shared memory, which is used again once `use` has ended.
- */
+/** Reads each staged part and hands it to `use`, with enough under way to keep every thread at work. */
 export function mapStagedParts<R>(
   { context, state, stage }: Attempt,
   parts: readonly StagedPart[],
-  use: (part: StagedPart, bytes: Buffer) => Promise<R>,
+  use: (part: StagedPart, bytes: Buffer<ArrayBuffer>) => Promise<R>,
 ): Promise<R[]> {
   const { platform, workers } = context;
   const total = parts.reduce((sum, { rows }) => sum + rows, 0);
   workers.expect(total * ROW_WEIGHT);
-  const largest = parts.reduce((most, { object }) => Math.max(most, object.size), 0);
-  const rooms: Buffer[] = [];
   let done = 0;
   return mapConcurrently(parts, workers.threads + 1, async (part) => {
-    const room = rooms.pop() ?? Buffer.from(new SharedArrayBuffer(largest));
-    const result = await use(part, await joinInto(room, platform.work.read(part.object)));
-    rooms.push(room);
+    const result = await use(part, await readBytes(platform.work, part.object));
     done += part.rows;
     context.progress?.(state.id, stage, done, total);
     return result;

@@ -1,14 +1,11 @@
 /**
  * Shared memory, which a worker thread can read without a copy. It takes only the pages that are written, and is used
- * again, since the collector frees it late.
+ * again, since the collector frees it late. There are never more sheets than were once in use together.
  */
 export class Sheets {
   private readonly spare: Buffer[] = [];
 
-  constructor(
-    readonly bytes: number,
-    private readonly mostSpare: number,
-  ) {}
+  constructor(readonly bytes: number) {}
 
   take(): Buffer {
     return this.spare.pop() ?? Buffer.from(new SharedArrayBuffer(this.bytes));
@@ -16,6 +13,6 @@ export class Sheets {
 
   /** Does nothing with a sheet of another size. */
   give({ buffer }: Buffer): void {
-    if (buffer.byteLength === this.bytes && this.spare.length < this.mostSpare) this.spare.push(Buffer.from(buffer));
+    if (buffer.byteLength === this.bytes) this.spare.push(Buffer.from(buffer));
   }
 }

@@ -21,8 +21,6 @@ export type PartInspection =
   | { sha256: string; unreadable: string };
 
 const CHUNK_ROWS = 2 ** 14;
-/** Far more than the footer of one row group takes. */
-const FOOTER_BYTES = 2 ** 16;
 
 const bitAt = (bits: Uint8Array, row: number): number => (bits[row >> 3] >> (row & 7)) & 1;
 
@@ -53,13 +51,11 @@ function columnOf(read: ChunkColumn): Column | undefined {
   return { levels, words, width, texts: format === "u" ? { offsets, bytes: values as Uint8Array } : undefined };
 }
 
-/** The library reads a footer only from the end of a buffer of its own. */
-const footerOf = (bytes: Uint8Array) => parquetMetadata(new Uint8Array(bytes.subarray(-FOOTER_BYTES)).buffer);
-
+/** `bytes` is the whole of its buffer. */
 export function inspectParquet(bytes: Uint8Array): PartInspection {
   const checksum = sha256(bytes);
   try {
-    const { schema, key_value_metadata } = footerOf(bytes);
+    const { schema, key_value_metadata } = parquetMetadata(bytes.buffer as ArrayBuffer);
     const columns = schema.slice(1).map(({ name }) => name);
     const [table, version] = key_value_metadata?.find(({ key }) => key === SCHEMA_KEY)?.value?.split("/") ?? [];
     const digest = new Digest();

@@ -23,11 +23,11 @@ import { dirname, join, resolve, sep } from "node:path";
 import { promisify } from "node:util";
 import { ConflictError, codeOf } from "../../errors.js";
 import { Sheets } from "../../work/sheets.js";
-import { inFolder, PARALLEL_REQUESTS } from "../objects.js";
+import { inFolder } from "../objects.js";
 import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore, Precondition } from "../ports.js";
 
 const readFrom = promisify(read);
-const chunks = new Sheets(2 ** 21, PARALLEL_REQUESTS);
+const chunks = new Sheets(2 ** 21);
 
 let lastStamp = 0;
 
