@@ -23,7 +23,7 @@ const shuffled: Order = (keys) =>
 const SHAPES: Record<string, DayShape> = {
   plain: { feed: "kalshi" },
   "keys reversed": { feed: "kalshi", restyle: reordered((keys) => keys.reverse()) },
-  "keys shuffled in each line": { feed: "kalshi", restyle: reordered(shuffled), lines: 50_000 },
+  "keys shuffled in each line": { feed: "kalshi", restyle: reordered(shuffled) },
   spaces: { feed: "kalshi", restyle: (frame) => frame.replaceAll('":', '": ').replaceAll(',"', ', "') },
   "extra fields": { feed: "kalshi", restyle: (frame) => `{"trace":{"hop":[1,2],"note":"a\\"b"},${frame.slice(1)}` },
   "one file": { feed: "kalshi", rotationMinutes: 1440 },

@@ -50,7 +50,7 @@ export function sameText(a: DataView, start: number, end: number, b: DataView, o
 }
 
 /** For the short runs of a name or an id, this beats a native copy. */
-function copyBytes(from: DataView, start: number, end: number, to: DataView, offset: number): void {
+export function copyBytes(from: DataView, start: number, end: number, to: DataView, offset: number): void {
   let at = start;
   let out = offset;
   for (; at + 4 <= end; at += 4, out += 4) to.setInt32(out, from.getInt32(at, true), true);

@@ -1,4 +1,5 @@
 import { type Field, Read, type Source } from "../venues/fields.js";
+import { compareText } from "../wording.js";
 import type { FieldIssue } from "./batch.js";
 import { Cell, type Cells, Levels } from "./cell.js";
 import type { IssueTally } from "./issues.js";
@@ -137,7 +138,9 @@ export class Binding {
     const read = Object.values(part.fields).flatMap(({ sources }) => sources.filter(({ path }) => path !== ""));
     const known = [...read.map(({ path }) => path), ...unused].flatMap((path) => part.locate(path) ?? []);
     const visit = (shape: Shape, prefix: string): void => {
-      for (const [key, member] of shape.token === "object" ? shape.members : []) {
+      const members = shape.token === "object" ? [...shape.members] : [];
+      // In order of name, so that the order in the line changes no report.
+      for (const [key, member] of members.sort(([a], [b]) => compareText(a, b))) {
         const path = prefix + key;
         const plain = !key.includes(".");
         if (plain && known.includes(path)) continue;

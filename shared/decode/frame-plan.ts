@@ -1,4 +1,4 @@
-import { integer, micros, optional } from "../venues/fields.js";
+import { integer, micros, optional, Read } from "../venues/fields.js";
 import type { Frame, Message, Venue } from "../venues/venue.js";
 import type { BatchBuilder } from "./batch-builder.js";
 import { Binding, type Part } from "./binding.js";
@@ -35,6 +35,8 @@ export class FramePlan {
   readonly type: number;
   readonly message: Message | undefined;
   readonly stamps: Binding;
+  /** Whether a value is kept whole, with its keys in the order that they came in. */
+  readonly keepsJson: boolean;
   /** Set for a message with one body. */
   readonly body: BodyPlan | null = null;
   /** Set for a message with a list of elements, which is value `listIndex` of the frame. */
@@ -52,6 +54,8 @@ export class FramePlan {
     this.message = venue.messages[this.type];
     const stamps = { type: this.typeName ?? "", shape, fields: STAMPS, unused: undefined, label: "" };
     this.stamps = new Binding({ ...stamps, locate: (path) => path }, out.issues);
+    const sources = Object.values(this.message?.fields ?? {}).flatMap((field) => field.sources);
+    this.keepsJson = sources.some(({ read }) => read === Read.Json);
     if (!this.message) return;
 
     const { body, elements } = this.message;

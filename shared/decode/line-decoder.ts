@@ -8,11 +8,13 @@ import { BatchBuilder } from "./batch-builder.js";
 import { BLOCK_BYTES } from "./blocks.js";
 import { CellReader, planFor } from "./cell-reader.js";
 import { type BodyPlan, FramePlan } from "./frame-plan.js";
+import { KeySorter } from "./json/key-sorter.js";
 import type { Shape } from "./json/layout.js";
 import { Scanner } from "./json/scanner.js";
 import { bases, endItem, firstItem, itemEnds, itemStarts, type Track } from "./json/tape.js";
 import { NEWLINE, skipSpace } from "./json/tokens.js";
 import { LEAST_MEAN_LINE_BYTES, MAX_LINE_FIELDS, MAX_LINE_VALUES, MAX_NESTING } from "./limits.js";
+import { unrolling } from "./unroll.js";
 
 const REFUSALS = {
   syntax: "not JSON",
@@ -37,6 +39,8 @@ function trimmed(bytes: Buffer, start: number, end: number): string {
   return bytes.toString("latin1", start, last);
 }
 
+const textEnd = (bytes: Buffer, newline: number): number => (bytes[newline - 1] === 0x0d ? newline - 1 : newline);
+
 const bindElement = (shape: Shape, frame: FramePlan): BodyPlan => frame.bindElement(shape);
 
 /** Turns blocks of one venue's raw lines into batches. */
@@ -44,6 +48,7 @@ export class LineDecoder {
   private readonly out: BatchBuilder;
   private readonly scanner: Scanner;
   private readonly reader: CellReader;
+  private sorter: KeySorter | null = null;
 
   constructor(private readonly venue: Venue) {
     this.out = new BatchBuilder(venue);
@@ -70,7 +75,12 @@ export class LineDecoder {
   private lines(bytes: Buffer, length: number, isText: boolean): number {
     const most = Math.max(length, BLOCK_BYTES) / LEAST_MEAN_LINE_BYTES;
     let start = 0;
-    while (start < length && this.out.entries < most) start = this.line(bytes, start, isText) + 1;
+    const sortFrom = this.scanner.layouts + unrolling.sortAfter;
+    while (start < length && this.out.entries < most) {
+      start =
+        (isText && this.scanner.layouts >= sortFrom ? this.sortedLine(bytes, start) : this.line(bytes, start, isText)) +
+        1;
+    }
     return start;
   }
 
@@ -87,13 +97,46 @@ export class LineDecoder {
     const isText = knownText || isUtf8(bytes.subarray(first, bytes.indexOf(NEWLINE, first)));
     const scanned = isText ? scanner.line(first) : -1;
     const newline = scanned < 0 ? bytes.indexOf(NEWLINE, first) : scanned;
-    const end = bytes[newline - 1] === 0x0d ? newline - 1 : newline;
-    const { track } = scanner;
-    if (scanned < 0) this.bareLine(trimmed(bytes, first, end), isText, start, end);
-    else if (track.item === 0) this.bareLine("[]", isText, start, end);
-    else for (let item = 0; item < track.item; item++) this.frame(track, item);
-    out.endLine(start, end);
+    const end = textEnd(bytes, newline);
+    if (scanned >= 0) this.frames(start, end);
+    else {
+      this.bareLine(trimmed(bytes, first, end), isText, start, end);
+      out.endLine(start, end);
+    }
     return newline;
+  }
+
+  /** The same by way of a copy with sorted keys, where that gives the same result. */
+  private sortedLine(bytes: Buffer, start: number): number {
+    const { scanner } = this;
+    const { view } = scanner;
+    this.sorter ??= new KeySorter();
+    const { sorter } = this;
+    const newline = bytes.indexOf(NEWLINE, start);
+    if (!sorter.sort(bytes, view, skipSpace(bytes, start), newline)) return this.line(bytes, start, true);
+    scanner.open(sorter.sorted, sorter.target);
+    const isRead = scanner.line(0) >= 0 && !this.needsKeyOrder(scanner.track);
+    if (isRead) {
+      scanner.track.relocate(sorter.origins);
+      this.frames(start, textEnd(bytes, newline));
+    }
+    scanner.open(bytes, view);
+    return isRead ? newline : this.line(bytes, start, true);
+  }
+
+  private needsKeyOrder(track: Track): boolean {
+    for (let item = 0; item < track.item; item++) {
+      if (planFor(track.layoutOf(item), this, this.planFrame).keepsJson) return true;
+    }
+    return false;
+  }
+
+  /** Decodes what the scanner found in the line from `start` to `end`. */
+  private frames(start: number, end: number): void {
+    const { track } = this.scanner;
+    if (track.item === 0) this.bareLine("[]", true, start, end);
+    for (let item = 0; item < track.item; item++) this.frame(track, item);
+    this.out.endLine(start, end);
   }
 
   private bareLine(text: string, isText: boolean, start: number, end: number): void {

@@ -8,6 +8,8 @@ export const unrolling = {
   after: 200,
   /** How many more functions this thread may make. Past that, the general code does the work. */
   left: 2000,
+  /** New layouts in one block, past which the rest of its lines have their keys sorted first. */
+  sortAfter: 32,
 };
 
 type Scope = Record<string, unknown>;

@@ -42,16 +42,21 @@ function rowsOf({ tables, names }: DecodedBatch, table: keyof typeof BATCH_TABLE
 
 /**
  * A decoder that keeps what it has learnt from one call to the next. Each call is one block. It goes from the general
- * code to functions written out for a layout after `unrollAfter` lines, so that a few lines reach both.
+ * code to functions written out for a layout after `unrollAfter` lines, so that a few lines reach both. It
+ * sorts keys once a block has brought `sortAfter` new layouts.
  */
-export function openDecoder(venue: Venue, unrollAfter = 3): (lines: readonly (string | Buffer)[]) => DecodedLine[] {
+export function openDecoder(
+  venue: Venue,
+  unrollAfter = 3,
+  sortAfter = Number.POSITIVE_INFINITY,
+): (lines: readonly (string | Buffer)[]) => DecodedLine[] {
   const decoder = new LineDecoder(venue);
   return (lines) => {
     const text = Buffer.concat(lines.flatMap((line) => [Buffer.from(line), Buffer.from("\n")]));
     // Blocks are used again, so what follows the last line is anything but zeros.
     const block = Buffer.alloc(text.length + PADDING, '1"}');
     text.copy(block);
-    Object.assign(unrolling, { after: unrollAfter, left: 1e9 });
+    Object.assign(unrolling, { after: unrollAfter, left: 1e9, sortAfter });
     const { batch } = decoder.decode(block, text.length);
     const decoded = rowsOf(batch, "lines").map((about): DecodedLine => ({ about, rows: {}, excluded: [] }));
     for (const table of BATCH_TABLE_NAMES.filter((name) => name !== "lines")) {

@@ -28,21 +28,25 @@ function same(actual: unknown, expected: unknown, rule: string, line: Buffer): v
 
 /**
  * Holds a decoder against JSON.parse. It refuses the lines that JSON.parse refuses. It reads any other as it reads
- * the plainest text of the same value. And it gives what the general code gives, with nothing learnt.
+ * the plainest text of the same value. And it gives what the general code gives, with nothing learnt
+ * and whether or not the keys are sorted first.
  */
 export function openOracle(venue: Venue): (lines: readonly Buffer[]) => DecodedLine[] {
   const seasoned = openDecoder(venue);
+  const sorting = openDecoder(venue, 3, 0);
   const ofPlain = openDecoder(venue, Number.POSITIVE_INFINITY);
   return (lines) => {
     const decoded = seasoned(lines);
     expect(decoded).toHaveLength(lines.length);
     // In reverse, so that the two learn their layouts from different lines.
     const fresh = openDecoder(venue, Number.POSITIVE_INFINITY)(lines.toReversed()).reverse();
+    const sorted = sorting(lines);
     const values = lines.map(jsonIn);
     const plain = ofPlain(values.map((value) => (value === undefined ? "" : plainText(value))));
     for (const [index, line] of lines.entries()) {
       const result = decoded[index];
       same(result, fresh[index], "a learnt layout changed the result", line);
+      same(result, sorted[index], "sorting the keys changed the result", line);
       const bare = textOf(line).replace(/^[ \t\r]+|[ \t\r]+$/g, "");
       const isRefused = values[index] === undefined && bare !== "" && !Object.hasOwn(venue.bareLines ?? {}, bare);
       const causes = result.excluded.map(({ cause }) => cause);

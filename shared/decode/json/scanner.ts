@@ -23,15 +23,17 @@ export class Scanner {
   readonly track = new Track(0);
   /** Why the last line was refused. */
   refusal: "syntax" | "nesting" | "values" | "fields" = "syntax";
+  /** How many layouts it has learnt. */
+  layouts = 0;
   private root = new Edge();
   private edges = 0;
 
   constructor(private readonly wordKeys: ReadonlySet<string>) {}
 
   /** The lines to be scanned must be valid UTF-8, and the last must be followed by a newline and `PADDING`. */
-  open(bytes: Buffer): void {
+  open(bytes: Buffer, view = viewOf(bytes)): void {
     this.bytes = bytes;
-    this.view = viewOf(bytes);
+    this.view = view;
   }
 
   /** Scans the line whose first byte of text is at `start`. Returns the place of its newline, or -1. */
@@ -147,6 +149,7 @@ export class Scanner {
       this.refusal = edge;
       return null;
     }
+    if (edge.op === Op.End) this.layouts++;
     // A long constant weighs as much as many edges.
     this.edges += 1 + (edge.length >> 7);
     // Common layouts tend to be seen first, so a new edge goes last.

@@ -66,6 +66,15 @@ export class Track {
     return this.item + this.slot - 2 * this.first > MAX_LINE_VALUES;
   }
 
+  /** Moves the places of its items, and of those within them, by a table from old places to new. */
+  relocate(places: Int32Array): void {
+    for (let item = this.first; item < this.item; item++) {
+      itemStarts[item] = places[itemStarts[item]];
+      itemEnds[item] = places[itemEnds[item]];
+    }
+    if (this.depth + 1 < READ_DEPTHS) this.inner?.relocate(places);
+  }
+
   layoutOf(item: number): Edge {
     return this.layouts[item - this.first];
   }
