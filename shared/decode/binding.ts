@@ -68,6 +68,8 @@ export class Binding {
     private readonly tally: IssueTally,
   ) {
     for (const [name, field] of Object.entries(part.fields)) this.bind(name, field);
+    // Levels come last, as they do once the other steps are written out.
+    this.steps.sort((a, b) => Number(a.read === Read.Levels) - Number(b.read === Read.Levels));
     this.levelSteps = this.steps.filter(({ read }) => read === Read.Levels);
     const { needsOneOf, fields, unused } = part;
     if (needsOneOf && !needsOneOf.some((name) => this.found.has(name))) {

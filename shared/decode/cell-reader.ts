@@ -72,7 +72,7 @@ export class CellReader {
     return undefined;
   }
 
-  /** Reads all of a binding's values but its levels, and gives `Outcome.Read` if each did. */
+  /** Reads a binding's values but its levels. Like the loop it stops at a fault, so that both meet the same names. */
   private unroll({ steps }: Binding): Binding["readValues"] {
     const calls = steps.map(({ read, index, power }, n) => {
       if (read === Read.Levels) return Outcome.Read;
@@ -92,7 +92,7 @@ export class CellReader {
         steps.map(({ read }) => NUMBER_READERS[read]),
       ),
     };
-    return specialise(scope, `function readValues(base) { return ${[Outcome.Read, ...calls].join(" | ")}; }`);
+    return specialise(scope, `function readValues(base) { return ${[Outcome.Read, ...calls].join(" || ")}; }`);
   }
 
   private value(step: Step, base: number): Outcome {

@@ -49,7 +49,7 @@ export function openDecoder(
   venue: Venue,
   unrollAfter = 3,
   sortAfter = Number.POSITIVE_INFINITY,
-): (lines: readonly (string | Buffer)[]) => DecodedLine[] {
+): (lines: readonly (string | Buffer)[]) => DecodedLine[] & { names: string } {
   const decoder = new LineDecoder(venue);
   return (lines) => {
     const text = Buffer.concat(lines.flatMap((line) => [Buffer.from(line), Buffer.from("\n")]));
@@ -69,6 +69,7 @@ export function openDecoder(
     for (const { line, cause, reason, start, end } of batch.exclusions) {
       decoded[line].excluded.push({ cause, reason, text: utf8(block, start, end) });
     }
-    return decoded;
+    // Hidden from comparisons of lines. The order of a block's names settles ties in reports.
+    return Object.defineProperty(decoded, "names", { value: Buffer.from(batch.names.bytes).toString() });
   };
 }

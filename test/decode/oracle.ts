@@ -34,6 +34,7 @@ function same(actual: unknown, expected: unknown, rule: string, line: Buffer): v
 export function openOracle(venue: Venue): (lines: readonly Buffer[]) => DecodedLine[] {
   const seasoned = openDecoder(venue);
   const sorting = openDecoder(venue, 3, 0);
+  const general = openDecoder(venue, Number.POSITIVE_INFINITY);
   const ofPlain = openDecoder(venue, Number.POSITIVE_INFINITY);
   return (lines) => {
     const decoded = seasoned(lines);
@@ -41,6 +42,8 @@ export function openOracle(venue: Venue): (lines: readonly Buffer[]) => DecodedL
     // In reverse, so that the two learn their layouts from different lines.
     const fresh = openDecoder(venue, Number.POSITIVE_INFINITY)(lines.toReversed()).reverse();
     const sorted = sorting(lines);
+    const { names } = general(lines);
+    expect([decoded.names, sorted.names], "what was learnt changed the block's names").toEqual([names, names]);
     const values = lines.map(jsonIn);
     const plain = ofPlain(values.map((value) => (value === undefined ? "" : plainText(value))));
     for (const [index, line] of lines.entries()) {

@@ -162,3 +162,19 @@ test("a number of 16 digits or more is the nearest double, or an exact decimal",
   holds("double", LONG, String, Number);
   holds("decimal", LONG, String, (text) => scaled(text, 12, 10n ** 28n));
 });
+
+test("a bad message leaves the same names behind, however often its layout has been seen", () => {
+  const instrument = wire.required(wire.name("name"));
+  const price = wire.required(wire.decimalString("price"));
+  const bids = wire.required(wire.levels("bids", [wire.decimalString("price")], [wire.decimalString("price")]));
+  const messages = [
+    data("trade", "trades", { fields: { price, instrument } }),
+    data("book", "book", { fields: { bids, instrument } }),
+  ];
+  const lines = ["a", "b", "c", "d", "e"].flatMap((name) => [
+    `{"type":"trade","price":"bad","name":"trade ${name}"}`,
+    `{"type":"book","bids":[{"price":"bad"}],"name":"book ${name}"}`,
+  ]);
+  const namesAfter = (uses) => openDecoder({ ...probe, messages }, uses)(lines).names;
+  expect(namesAfter(2)).toBe(namesAfter(Number.POSITIVE_INFINITY));
+});
