@@ -15,7 +15,7 @@ import {
   waivedChecks,
 } from "../../shared/lifecycle/policy.js";
 import { loadReport, type Report, storeReport } from "../../shared/lifecycle/report.js";
-import { mapStagedParts } from "../../shared/lifecycle/staged-parts.js";
+import { mapStagedParts, stageAgain } from "../../shared/lifecycle/staged-parts.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
 import { inFolder, jsonBytes, sha256 } from "../../shared/platform/objects.js";
 import { judgeReadBack } from "./gate.js";
@@ -38,6 +38,7 @@ async function admit(attempt: Attempt): Promise<void> {
   const { context, state } = attempt;
   const { work, canonical } = context.platform;
   const parts = await loadStaged(work, state.staged as string);
+  if (!parts) return stageAgain(attempt);
   const files = await mapStagedParts(attempt, parts, async (part, bytes) => ({
     part,
     found: await context.workers.run("inspectParquet", bytes, [bytes.buffer]),

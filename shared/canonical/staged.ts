@@ -22,6 +22,7 @@ const stagedPart = z.object({
 export type StagedPart = z.infer<typeof stagedPart>;
 
 const stagedList = z.object({ format: z.literal(STAGED_FORMAT), parts: z.array(stagedPart) });
+const earlierList = z.object({ format: z.number().lt(STAGED_FORMAT) });
 
 /** Returns the name of the list. */
 export async function storeStaged(work: ObjectStore, folder: string, parts: readonly StagedPart[]): Promise<string> {
@@ -29,5 +30,8 @@ export async function storeStaged(work: ObjectStore, folder: string, parts: read
   return name;
 }
 
-export const loadStaged = async (work: ObjectReader, name: string): Promise<StagedPart[]> =>
-  parseStored(stagedList, await readJson(work, name), name).parts;
+/** Null if an earlier release staged the parts in its own format. */
+export async function loadStaged(work: ObjectReader, name: string): Promise<StagedPart[] | null> {
+  const list = await readJson(work, name);
+  return earlierList.safeParse(list).success ? null : parseStored(stagedList, list, name).parts;
+}
