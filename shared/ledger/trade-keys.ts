@@ -1,5 +1,5 @@
 import { FACTOR } from "../columns/bytes.js";
-import { release } from "../work/release.js";
+import { expectReleases, release } from "../work/release.js";
 
 /** Many small tables, so that growing one never needs much memory at once. */
 const SHARDS = 64;
@@ -22,6 +22,10 @@ export class TradeKeys {
     (_, shard): Int32Array => new Int32Array(WORDS * (SHARDS + (shard >> 1))),
   );
   private readonly sizes = new Int32Array(SHARDS);
+
+  constructor() {
+    expectReleases();
+  }
 
   /** Returns how the trade was seen before, and remembers it as `how`, unless it was already seen live. */
   see(instrument: number, key0: number, key1: number, key2: number, how: number): number {

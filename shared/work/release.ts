@@ -10,3 +10,6 @@ nowhere.close();
 export function release(buffer: ArrayBufferLike): void {
   nowhere.postMessage(null, [buffer as ArrayBuffer]);
 }
+
+/** V8 throws away a thread's compiled code when a buffer first leaves it. This has that happen before there is any. */
+export const expectReleases = (): void => release(new ArrayBuffer(1));

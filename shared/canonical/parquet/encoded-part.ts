@@ -1,6 +1,7 @@
 import { DefaultDeserializer, DefaultSerializer } from "node:v8";
 import { crc32 } from "node:zlib";
 import type { ColumnKind } from "../../columns/rows.js";
+import { expectReleases } from "../../work/release.js";
 import type { Part } from "../part.js";
 import { CANONICAL_TABLES, type TableName } from "../tables.js";
 import { Digest } from "./digest.js";
@@ -28,6 +29,7 @@ interface Header {
 const PART_FORMAT = 2;
 
 export function encodePart(part: Part): EncodedPart {
+  expectReleases();
   const { table, rows } = part;
   const digest = new Digest();
   const out = new DefaultSerializer();

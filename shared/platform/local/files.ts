@@ -11,6 +11,7 @@ import {
   openSync,
   read,
   readdirSync,
+  readSync,
   realpathSync,
   renameSync,
   rmdirSync,
@@ -27,6 +28,7 @@ import { inFolder } from "../objects.js";
 import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore, Precondition } from "../ports.js";
 
 const readFrom = promisify(read);
+const SHORT_READ = 2 ** 18;
 const chunks = new Sheets(2 ** 21);
 
 let lastStamp = 0;
@@ -98,7 +100,7 @@ export class FolderReader implements ObjectReader {
   async *read({ name, size, generation }: ObjectInfo, range?: ByteRange): AsyncGenerator<Uint8Array> {
     const { start, end } = range ?? { start: 0, end: size };
     const changed = (): Error => new ConflictError(`${this.pathOf(name)} changed or went away while it was being read`);
-    // Only the reads go to another thread. For the other calls, handing over would take longer than they do.
+    // Only long reads go to another thread. For the other calls, handing over would take longer than they do.
     const file = ifPresent(() => openSync(this.pathOf(name), "r"));
     if (file === undefined) throw changed();
     const buffer = chunks.take();
@@ -106,7 +108,8 @@ export class FolderReader implements ObjectReader {
       // Checked after each read, so that no byte of another generation is handed on.
       let at = start;
       do {
-        const { bytesRead } = await readFrom(file, buffer, 0, Math.min(buffer.length, end - at), at);
+        const wanted = [file, buffer, 0, Math.min(buffer.length, end - at), at] as const;
+        const bytesRead = end - at < SHORT_READ ? readSync(...wanted) : (await readFrom(...wanted)).bytesRead;
         if (this.generationOf(fstatSync(file, { bigint: true })) !== generation || (bytesRead === 0 && size > 0))
           throw changed();
         at += bytesRead;
