@@ -78,6 +78,8 @@ export class SimulatedWorkers extends Workers {
     const result = results.get(key) ?? super.run(name, input);
     if (key) results.set(key, result);
     this.process.computing++;
-    return (await result.finally(() => this.process.computing--)) as TaskResult<N>;
+    const done = (await result.finally(() => this.process.computing--)) as TaskResult<N>;
+    // A result is its caller's to free.
+    return key ? structuredClone(done) : done;
   }
 }
