@@ -3,6 +3,7 @@ import { loadRecord } from "../../shared/canonical/record.js";
 import { SCHEMA_VERSION } from "../../shared/canonical/tables.js";
 import { verifyDataset } from "../../shared/canonical/verify.js";
 import { mergeResults } from "../../shared/checks/result.js";
+import { ConflictError } from "../../shared/errors.js";
 import type { Attempt } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { driftSinceOutcome, type Judgement, judge, listRaw, type RawFolder } from "../../shared/lifecycle/judge.js";
@@ -11,7 +12,6 @@ import { loadReport, type Report, storeReport } from "../../shared/lifecycle/rep
 import type { DatasetState, Request, State } from "../../shared/lifecycle/state.js";
 import { isHeld } from "../../shared/lifecycle/transitions.js";
 import { readBytes } from "../../shared/platform/objects.js";
-import type { ObjectInfo } from "../../shared/platform/ports.js";
 import { mapConcurrently } from "../../shared/work/concurrently.js";
 
 export const RAW_GONE = "it cannot be judged again, since raw files that were judged are gone";
@@ -35,7 +35,9 @@ async function publishedDigests({ platform, workers }: Context, state: DatasetSt
   const { canonical } = platform;
   const { canonical_files } = await loadRecord(canonical, state, state.revision);
   return mapConcurrently(canonical_files, workers.threads + 1, async ({ path }) => {
-    const bytes = await readBytes(canonical, (await canonical.stat(path)) as ObjectInfo);
+    const object = await canonical.stat(path);
+    if (!object) throw new ConflictError(`${path} went away while it was being compared`);
+    const bytes = await readBytes(canonical, object);
     const found = await workers.run("inspectParquet", bytes, [bytes.buffer]);
     return "digest" in found && found.version === SCHEMA_VERSION ? found.digest : undefined;
   });

@@ -1,7 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { forecast } from "../../functions/validate/replay.js";
+import { ConflictError } from "../../shared/errors.js";
 import { loadReport } from "../../shared/lifecycle/report.js";
 import { dayLines } from "../support/days.js";
 import { openDesk } from "../support/desk.js";
@@ -69,6 +70,16 @@ test("a replay with the same output touches no canonical file, and renews the re
     "pass",
   ]);
   expect(judged.policy_hash).toBe(desk.context.config.settings("kraken-futures", "main").hash);
+});
+
+test("a published file that goes away while a replay compares it is a conflict, and no new revision", async () => {
+  const desk = await openDesk();
+  desk.record();
+  await desk.run();
+  const { canonical } = desk.platform;
+  const stat = canonical.stat.bind(canonical);
+  vi.spyOn(canonical, "stat").mockImplementation(async (name) => (name.endsWith(".parquet") ? undefined : stat(name)));
+  await expect(forecast(desk.context, await desk.state())).rejects.toThrow(ConflictError);
 });
 
 test("a promoted day that retention has thinned is left as it is", async () => {
