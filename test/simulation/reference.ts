@@ -1,7 +1,6 @@
 import { assess } from "../../shared/assess.js";
 import { PartWriter } from "../../shared/canonical/part-writer.js";
 import type { Config } from "../../shared/config/config.js";
-import { listDatasets } from "../../shared/dataset/listing.js";
 import { openRecording } from "../../shared/dataset/recording.js";
 import type { RawFile } from "../../shared/lifecycle/report.js";
 import { SimulatedWorkers, storeOf } from "./ports.js";
@@ -37,7 +36,9 @@ async function compute(id: string, files: readonly RawFile[], config: Config, wa
   const direct = { call: async <T>(_: string, effect: () => T) => effect() };
   const store = storeOf(direct, "raw", raw);
   const { venues } = config.catalog;
-  const [listing] = (await listDatasets(store, venues)).values();
+  // Discovery would pass over a day whose manifest has expired, but an operator can still release one.
+  const [feed, stream, date] = id.split("/");
+  const listing = { identity: { id, feed, stream, date }, folders: [id], objects: raw.list(id) };
   const workers = new SimulatedWorkers({ computing: 0 });
   const parts = new PartWriter(storeOf(direct, "work", work), "parts", workers);
   const report = await assess(await openRecording(store, listing, venues), {
