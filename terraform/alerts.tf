@@ -63,6 +63,8 @@ resource "google_monitoring_alert_policy" "stale_stream" {
     mime_type = "text/markdown"
     content   = "Run `tickgate status ${local.cli_flags}`. See \"A stream is stale\" in docs/runbook.md."
   }
+
+  depends_on = [terraform_data.metrics]
 }
 
 resource "google_monitoring_alert_policy" "dead_letters" {
@@ -120,5 +122,75 @@ resource "google_monitoring_alert_policy" "discover_stopped" {
   documentation {
     mime_type = "text/markdown"
     content   = "No new day is being judged. See \"Discover has stopped\" in docs/runbook.md."
+  }
+
+  depends_on = [terraform_data.metrics]
+}
+
+resource "google_monitoring_alert_policy" "failed_work" {
+  project               = local.project
+  display_name          = "${var.name}: work keeps failing"
+  combiner              = "OR"
+  severity              = "ERROR"
+  notification_channels = var.notification_channels
+  user_labels           = local.labels
+
+  conditions {
+    display_name = "A function failed three times in half an hour"
+
+    condition_threshold {
+      filter          = local.series.failed
+      comparison      = "COMPARISON_GT"
+      threshold_value = 2
+      duration        = "0s"
+
+      aggregations {
+        alignment_period     = "1800s"
+        per_series_aligner   = "ALIGN_SUM"
+        cross_series_reducer = "REDUCE_SUM"
+        group_by_fields      = ["metric.label.stage"]
+      }
+    }
+  }
+
+  documentation {
+    mime_type = "text/markdown"
+    content   = "Run `tickgate doctor ${local.cli_flags}`. See \"Work keeps failing\" in docs/runbook.md."
+  }
+
+  depends_on = [terraform_data.metrics]
+}
+
+resource "google_monitoring_alert_policy" "old_message" {
+  project               = local.project
+  display_name          = "${var.name}: a message has waited long"
+  combiner              = "OR"
+  severity              = "WARNING"
+  notification_channels = var.notification_channels
+  user_labels           = local.labels
+
+  conditions {
+    display_name = "A function's oldest message is over half an hour old"
+
+    condition_threshold {
+      filter = join(" AND ", [
+        "metric.type=\"pubsub.googleapis.com/subscription/oldest_unacked_message_age\"",
+        "resource.type=\"pubsub_subscription\"",
+        "resource.labels.subscription_id=one_of(${join(", ", [for push in google_pubsub_subscription.push : jsonencode(push.name)])})",
+      ])
+      comparison      = "COMPARISON_GT"
+      threshold_value = 1800
+      duration        = "0s"
+
+      aggregations {
+        alignment_period   = "300s"
+        per_series_aligner = "ALIGN_MAX"
+      }
+    }
+  }
+
+  documentation {
+    mime_type = "text/markdown"
+    content   = "Run `tickgate doctor ${local.cli_flags}`. See \"A message has waited long\" in docs/runbook.md."
   }
 }

@@ -28,6 +28,27 @@ resource "google_artifact_registry_repository" "images" {
   repository_id = var.name
   format        = "DOCKER"
   labels        = local.labels
+
+  # Each apply of a new bundle builds four images. The newest of each stay, however old.
+  cleanup_policy_dry_run = false
+
+  cleanup_policies {
+    id     = "delete-old"
+    action = "DELETE"
+
+    condition {
+      older_than = "${30 * 86400}s"
+    }
+  }
+
+  cleanup_policies {
+    id     = "keep-newest"
+    action = "KEEP"
+
+    most_recent_versions {
+      keep_count = 3
+    }
+  }
 }
 
 resource "google_artifact_registry_repository_iam_member" "build" {

@@ -7,8 +7,14 @@ locals {
   functions = merge(
     # Monitoring refuses two writers to one series, and discover writes the gauges.
     { discover = merge(lookup(var.sizes, "discover", { cpus = 1, memory_gib = 1, max_instances = 1 }), { max_instances = 1 }) },
-    { for stage in local.stages : stage => lookup(var.sizes, stage, { cpus = 2, memory_gib = 2, max_instances = 10 }) },
+    { for stage in local.stages : stage => lookup(var.sizes, stage, { cpus = 2, memory_gib = 2, max_instances = 3 }) },
   )
+
+  # The provider does not read the source's name back, so a failed update would look done. It does read this.
+  bundle = "${try(filesha256("${var.bundle_dir}/tickgate-files.json"), "")} ${data.archive_file.bundle.output_sha256}"
+
+  # No more than any stage can take, so that no push finds every instance busy.
+  max_in_flight = min([for stage in local.stages : local.functions[stage].max_instances]...)
 
   uptime_project = coalesce(var.uptime.project, var.project)
 
@@ -60,10 +66,12 @@ resource "google_cloudfunctions2_function" "function" {
         TICKGATE_RAW_ROOT        = trimsuffix(var.raw_root, "/")
         TICKGATE_TIMEOUT_SECONDS = local.timeout_seconds
         TICKGATE_CPUS            = each.value.cpus
+        TICKGATE_BUNDLE          = local.bundle
+        TICKGATE_MAX_IN_FLIGHT   = local.max_in_flight
       },
       each.key == "validate" ? local.uptime_environment : {},
     )
   }
 
-  depends_on = [google_project_iam_member.grant, google_artifact_registry_repository_iam_member.build]
+  depends_on = [google_project_iam_member.grant, terraform_data.grants]
 }

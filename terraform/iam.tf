@@ -29,8 +29,8 @@ locals {
     { bucket = "work", role = "objectViewer", to = concat(["discover"], local.operators) },
     { bucket = "work", role = "objectCreator", to = ["discover"] },
     { bucket = "work", role = "objectUser", to = local.stages },
-    # A replay compares its output with the promotion record.
-    { bucket = "canonical", role = "objectViewer", to = tolist(setunion(["validate"], var.operators, var.readers)) },
+    # State is held against the promotion records before anything is written.
+    { bucket = "canonical", role = "objectViewer", to = tolist(setunion(["discover", "validate"], var.operators, var.readers)) },
     { bucket = "canonical", role = "objectUser", to = ["promote"] },
   ]
 
@@ -96,6 +96,15 @@ resource "google_project_iam_member" "uptime" {
   member  = local.members["validate"]
 }
 
+# A dry run of a replay judges on the operator's machine.
+resource "google_project_iam_member" "operator_uptime" {
+  for_each = var.uptime.enabled ? var.operators : toset([])
+
+  project = local.uptime_project
+  role    = "roles/monitoring.viewer"
+  member  = each.key
+}
+
 resource "google_pubsub_topic_iam_member" "publisher" {
   for_each = { for pair in local.publishers : join(" ", pair) => { topic = pair[0], who = pair[1] } }
 
@@ -103,6 +112,8 @@ resource "google_pubsub_topic_iam_member" "publisher" {
   topic   = google_pubsub_topic.topic[each.value.topic].name
   role    = "roles/pubsub.publisher"
   member  = local.members[each.value.who]
+
+  depends_on = [google_workload_identity_service_agent.pubsub]
 }
 
 # Without this, Pub/Sub cannot take a message off the subscription, and never sends it to the dead letters.
@@ -113,6 +124,8 @@ resource "google_pubsub_subscription_iam_member" "forwarder" {
   subscription = each.value.name
   role         = "roles/pubsub.subscriber"
   member       = local.members["pubsub"]
+
+  depends_on = [google_workload_identity_service_agent.pubsub]
 }
 
 # Pub/Sub signs each push as the push account. Only projects made after April 2021 allow that by default.
@@ -121,8 +134,7 @@ resource "google_service_account_iam_member" "signer" {
   role               = "roles/iam.serviceAccountTokenCreator"
   member             = local.members["pubsub"]
 
-  # The Pub/Sub agent exists once the project has used Pub/Sub.
-  depends_on = [google_pubsub_topic.topic]
+  depends_on = [google_workload_identity_service_agent.pubsub]
 }
 
 resource "google_cloud_run_v2_service_iam_member" "invoker" {

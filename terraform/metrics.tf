@@ -11,6 +11,7 @@ locals {
     outcome = { value = null, unit = "1", labels = ["feed", "stream", "state"], text = "Final outcomes" }
     check   = { value = null, unit = "1", labels = ["feed", "check", "status"], text = "Results of checks" }
     lines   = { value = "lines", unit = "1", labels = ["feed", "class"], text = "Raw lines of a judged dataset" }
+    failed  = { value = null, unit = "1", labels = ["stage"], text = "Deliveries that failed" }
     stage   = { value = "seconds", unit = "s", labels = ["feed", "stage"], text = "Time that a stage took" }
   }
 

@@ -19,6 +19,7 @@ resource "google_project_service" "api" {
     "pubsub",
     "run",
     "storage",
+    "workloadidentity",
   ])
 
   project = var.project
@@ -29,4 +30,11 @@ resource "google_project_service" "api" {
 
 data "google_project" "this" {
   project_id = var.project
+}
+
+# In a new project, the account that Pub/Sub acts as may not exist until it is asked for.
+resource "google_workload_identity_service_agent" "pubsub" {
+  parent = "projects/${data.google_project.this.number}/locations/global/serviceProducers/pubsub.googleapis.com"
+
+  depends_on = [google_project_service.api]
 }

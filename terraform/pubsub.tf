@@ -37,7 +37,7 @@ resource "google_pubsub_subscription" "push" {
     maximum_backoff = "600s"
   }
 
-  # A stage quarantines its dataset after 5 failures. This is well above that, since a push that finds every instance
+  # A stage leaves its work to discover after 5 failures. This is well above that, since a push that finds every instance
   # busy counts too.
   dead_letter_policy {
     dead_letter_topic     = google_pubsub_topic.topic["dead-letters"].id
@@ -65,7 +65,7 @@ resource "google_pubsub_subscription" "dead_letters" {
 
 resource "google_cloud_scheduler_job" "discover" {
   project   = local.project
-  region    = var.region
+  region    = coalesce(var.scheduler_region, var.region)
   name      = "${var.name}-discover"
   schedule  = "*/${var.discover_every_minutes} * * * *"
   time_zone = "Etc/UTC"

@@ -22,10 +22,42 @@ resource "google_storage_bucket" "work" {
     }
   }
 
-  # Soft delete would bill every staged byte for a week.
+  # Soft delete would bill every staged byte for a week. Versions keep a deleted report as long as a deleted record.
+  versioning {
+    enabled = true
+  }
+
+  lifecycle_rule {
+    condition {
+      with_state     = "ARCHIVED"
+      matches_prefix = ["staging/"]
+    }
+    action {
+      type = "Delete"
+    }
+  }
+
+  lifecycle_rule {
+    condition {
+      days_since_noncurrent_time = 7
+    }
+    action {
+      type = "Delete"
+    }
+  }
   soft_delete_policy {
     retention_duration_seconds = 0
   }
+}
+
+# For the command line, whose dry run must judge with the gauge that validate reads.
+resource "google_storage_bucket_object" "settings" {
+  bucket = google_storage_bucket.work.name
+  name   = "deployment.json"
+  content = jsonencode({
+    format = 1
+    uptime = var.uptime.enabled ? { project = local.uptime_project, filter = var.uptime.filter } : null
+  })
 }
 
 resource "google_storage_bucket" "canonical" {

@@ -9,8 +9,26 @@ variable "project" {
 }
 
 variable "region" {
-  description = "The region of the functions, buckets, database and schedule. Take the raw bucket's, so that reading it is free."
+  description = "The region of the functions and buckets. Take the raw bucket's, so that reading it is free."
   type        = string
+}
+
+variable "scheduler_region" {
+  description = "Where the schedule runs, if Cloud Scheduler is not offered in `region`."
+  type        = string
+  default     = null
+}
+
+variable "firestore_location" {
+  description = "Where the state is kept, if Firestore is not offered in `region`. It cannot be changed later."
+  type        = string
+  default     = null
+}
+
+variable "settle_seconds" {
+  description = "How long to wait for new grants before the first build, and for new metrics before the alerts."
+  type        = number
+  default     = 420
 }
 
 variable "raw_root" {
@@ -33,7 +51,7 @@ variable "bundle_dir" {
   type        = string
 
   validation {
-    condition     = fileexists("${var.bundle_dir}/package.json")
+    condition     = fileexists("${var.bundle_dir}/tickgate-files.json")
     error_message = "There is no bundle in that folder. Run `npm run bundle` first."
   }
 }
@@ -95,7 +113,7 @@ variable "sizes" {
   type = map(object({
     cpus          = optional(number, 2)
     memory_gib    = optional(number, 2)
-    max_instances = optional(number, 10)
+    max_instances = optional(number, 3)
   }))
   default = {}
 

@@ -3,12 +3,13 @@ mock_provider "google" {
 }
 
 variables {
-  project    = "my-project"
-  region     = "us-central1"
-  raw_root   = "gs://recordings/archive/"
-  bundle_dir = "./tests/bundle"
-  operators  = ["user:operator@example.com"]
-  readers    = ["group:research@example.com"]
+  project        = "my-project"
+  region         = "us-central1"
+  raw_root       = "gs://recordings/archive/"
+  bundle_dir     = "./tests/bundle"
+  settle_seconds = 0
+  operators      = ["user:operator@example.com"]
+  readers        = ["group:research@example.com"]
 }
 
 # Each list is whole: a grant that is added fails here until it is written down. A member goes by its local part.
@@ -28,6 +29,7 @@ run "who_may_do_what" {
       "work objectUser tickgate-promote",
       "work objectViewer operator",
       "canonical objectUser tickgate-promote",
+      "canonical objectViewer tickgate-discover",
       "canonical objectViewer tickgate-validate",
       "canonical objectViewer operator",
       "canonical objectViewer research",
@@ -37,7 +39,7 @@ run "who_may_do_what" {
 
   assert {
     condition = toset([
-      for grant in concat(values(google_project_iam_member.grant), google_project_iam_member.uptime) :
+      for grant in concat(values(google_project_iam_member.grant), google_project_iam_member.uptime, values(google_project_iam_member.operator_uptime)) :
       "${trimprefix(grant.role, "roles/")} ${regex(":(.*)@", grant.member)[0]}"
       ]) == toset([
       "datastore.user tickgate-discover",
@@ -47,6 +49,7 @@ run "who_may_do_what" {
       "datastore.viewer operator",
       "monitoring.metricWriter tickgate-discover",
       "monitoring.viewer tickgate-validate",
+      "monitoring.viewer operator",
       "logging.logWriter tickgate-build",
       "storage.objectViewer tickgate-build",
     ])

@@ -3,10 +3,11 @@ mock_provider "google" {
 }
 
 variables {
-  project    = "my-project"
-  region     = "us-central1"
-  raw_root   = "gs://recordings/archive/"
-  bundle_dir = "./tests/bundle"
+  project        = "my-project"
+  region         = "us-central1"
+  raw_root       = "gs://recordings/archive/"
+  bundle_dir     = "./tests/bundle"
+  settle_seconds = 0
 }
 
 run "settings_reach_the_resources" {
@@ -17,6 +18,8 @@ run "settings_reach_the_resources" {
     sizes                  = { validate = { cpus = 8, memory_gib = 8 }, discover = { max_instances = 5 } }
     uptime                 = { project = "recorder-project", filter = "metric.labels.feed={feed}" }
     discover_every_minutes = 5
+    scheduler_region       = "us-east1"
+    firestore_location     = "nam5"
     notification_channels  = ["projects/my-project/notificationChannels/1"]
   }
 
@@ -30,9 +33,9 @@ run "settings_reach_the_resources" {
       ])
       } == {
       gate-two-discover  = "2 2 2Gi 1"
-      gate-two-validate  = "8 8 8Gi 10"
-      gate-two-normalize = "2 2 2Gi 10"
-      gate-two-promote   = "2 2 2Gi 10"
+      gate-two-validate  = "8 8 8Gi 3"
+      gate-two-normalize = "2 2 2Gi 3"
+      gate-two-promote   = "2 2 2Gi 3"
     }
     error_message = "A size changes its own stage, and what is left out keeps its default."
   }
@@ -47,6 +50,16 @@ run "settings_reach_the_resources" {
   }
 
   assert {
+    condition     = google_cloud_scheduler_job.discover.region == "us-east1" && google_firestore_database.state.location_id == "nam5"
+    error_message = "The schedule and the database have locations of their own."
+  }
+
+  assert {
+    condition     = jsondecode(google_storage_bucket_object.settings.content).uptime.filter == "metric.labels.feed={feed}"
+    error_message = "The command line is told which gauge the deployment reads."
+  }
+
+  assert {
     condition     = google_monitoring_alert_policy.discover_stopped.conditions[0].condition_absent[0].duration == "1200s"
     error_message = "The alert follows the schedule."
   }
@@ -57,6 +70,8 @@ run "settings_reach_the_resources" {
         google_monitoring_alert_policy.quarantine,
         google_monitoring_alert_policy.stale_stream,
         google_monitoring_alert_policy.dead_letters,
+        google_monitoring_alert_policy.failed_work,
+        google_monitoring_alert_policy.old_message,
         google_monitoring_alert_policy.discover_stopped,
       ] : alert.notification_channels == var.notification_channels
     ])

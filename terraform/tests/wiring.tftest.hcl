@@ -3,10 +3,11 @@ mock_provider "google" {
 }
 
 variables {
-  project    = "my-project"
-  region     = "us-central1"
-  raw_root   = "gs://recordings/archive/"
-  bundle_dir = "./tests/bundle"
+  project        = "my-project"
+  region         = "us-central1"
+  raw_root       = "gs://recordings/archive/"
+  bundle_dir     = "./tests/bundle"
+  settle_seconds = 0
 }
 
 run "wiring" {
@@ -53,6 +54,8 @@ run "wiring" {
       TICKGATE_RAW_ROOT        = "gs://recordings/archive"
       TICKGATE_TIMEOUT_SECONDS = "540"
       TICKGATE_CPUS            = "2"
+      TICKGATE_BUNDLE          = "${filesha256("./tests/bundle/tickgate-files.json")} ${filesha256(data.archive_file.bundle.output_path)}"
+      TICKGATE_MAX_IN_FLIGHT   = "3"
       TICKGATE_UPTIME_PROJECT  = "my-project"
     })
     error_message = "A function is told where it runs."
@@ -117,11 +120,22 @@ run "deadlines" {
 run "what_is_kept" {
   assert {
     condition = (
-      one(one(google_storage_bucket.work.lifecycle_rule).condition).matches_prefix == tolist(["staging/"]) &&
-      one(one(google_storage_bucket.work.lifecycle_rule).condition).age == 7 &&
+      google_storage_bucket.work.versioning[0].enabled &&
+      alltrue([
+        for rule in google_storage_bucket.work.lifecycle_rule :
+        one(rule.condition).days_since_noncurrent_time == 7 || try(one(one(rule.condition).matches_prefix), "") == "staging/"
+      ]) &&
       length(google_storage_bucket.canonical.lifecycle_rule) == 0
     )
-    error_message = "Staging expires, and nothing else does."
+    error_message = "Staging expires, and a deleted report is kept for a week."
+  }
+
+  assert {
+    condition = (
+      google_firestore_backup_schedule.daily.database == "tickgate" &&
+      toset(google_artifact_registry_repository.images.cleanup_policies[*].action) == toset(["DELETE", "KEEP"])
+    )
+    error_message = "The state is backed up, and old images go."
   }
 
   assert {
@@ -140,7 +154,29 @@ run "what_is_kept" {
   }
 }
 
+run "a_new_project" {
+  assert {
+    condition = sum([
+      for function in google_cloudfunctions2_function.function :
+      tonumber(function.service_config[0].available_cpu) * function.service_config[0].max_instance_count
+    ]) <= 20
+    error_message = "The default sizes fit a new project's 20 vCPUs."
+  }
+
+  assert {
+    condition     = google_workload_identity_service_agent.pubsub.parent == "projects/123456789012/locations/global/serviceProducers/pubsub.googleapis.com"
+    error_message = "The Pub/Sub agent is asked for."
+  }
+}
+
 run "alerts" {
+  assert {
+    condition = (
+      strcontains(google_monitoring_alert_policy.failed_work.conditions[0].condition_threshold[0].filter, "user/tickgate-failed") &&
+      strcontains(google_monitoring_alert_policy.old_message.conditions[0].condition_threshold[0].filter, "\"tickgate-promote\"")
+    )
+    error_message = "Failures and old messages raise alerts."
+  }
   assert {
     condition     = endswith(google_monitoring_alert_policy.quarantine.conditions[0].condition_matched_log[0].filter, "jsonPayload.deployment=\"tickgate\" AND jsonPayload.event=\"outcome\" AND jsonPayload.state=\"quarantined\"")
     error_message = "A quarantine in this deployment raises an alert."

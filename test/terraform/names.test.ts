@@ -4,8 +4,14 @@ import { describe, expect, it } from "vitest";
 import { DEFAULT_POLICY } from "../../shared/config/schema.js";
 import { STALL_MS } from "../../shared/lifecycle/commit.js";
 import { STAGES } from "../../shared/lifecycle/messages.js";
+import { SETTINGS_FILE } from "../../shared/platform/gcp/deployment.js";
 import { CloudMetrics } from "../../shared/platform/gcp/metrics.js";
-import { DEFAULT_DEPLOYMENT, deploymentSettings, topicName } from "../../shared/platform/gcp/settings.js";
+import {
+  DEFAULT_CAPACITY,
+  DEFAULT_DEPLOYMENT,
+  deploymentSettings,
+  topicName,
+} from "../../shared/platform/gcp/settings.js";
 
 /** Terraform and the code meet only by names, and neither's own tests would notice if one side changed. */
 
@@ -32,13 +38,14 @@ const nameOf = (type, label) => first(`resource "${type}" "${label}" \\{[^}]*?\\
 
 /** What the code logs and writes for one of each measurement. */
 async function measured() {
-  const [lines, gauges] = [[], []];
+  // A delivery logs its own failure, which handlers.test.ts sees.
+  const [lines, gauges] = [[{ event: "failed", stage: "validate" }], []];
   const id = `kalshi/crypto/${new Date().toISOString().slice(0, 10)}`;
   const metrics = new CloudMetrics({
     deployment: "n",
     log: { info: (fields) => lines.push({ stage: "validate", ...fields }) },
     monitoring: { write: async (written) => gauges.push(...written) },
-    state: { catalog: async () => new Map([[id, {}]]) },
+    state: { summaries: async () => new Map([[id, {}]]) },
   });
   const state = {
     id,
@@ -62,6 +69,10 @@ describe("the Terraform module and the code", () => {
     expect(filled(nameOf("google_storage_bucket", "canonical"))).toBe(settings.canonicalBucket);
     expect(filled(nameOf("google_pubsub_topic", "topic"), "outcomes")).toBe(topicName(settings, "outcomes"));
     expect([nameOf("google_firestore_database", "state"), settings.database]).toEqual(["var.name", "n"]);
+    expect([first(/name += "(deployment\.json)"/), Number(first(/max_instances = optional\(number, (\d+)/))]).toEqual([
+      SETTINGS_FILE,
+      DEFAULT_CAPACITY,
+    ]);
     expect(first(/variable "name" \{[^}]*default += "(.*)"/)).toBe(DEFAULT_DEPLOYMENT);
   });
 
