@@ -1,13 +1,14 @@
 import { userInfo } from "node:os";
 import { drain } from "../functions/embedded.js";
 import { messageOf, UsageError } from "../shared/errors.js";
-import { type ActionDelivery, actionMessage, type Wish } from "../shared/lifecycle/actions.js";
+import { type ActionDelivery, actionMessage, refusalOf, type Wish } from "../shared/lifecycle/actions.js";
 import { reasonOf } from "../shared/lifecycle/advice.js";
+import { inTurns } from "../shared/lifecycle/dispatch.js";
 import type { DatasetState } from "../shared/lifecycle/state.js";
 import { stageOf } from "../shared/lifecycle/transitions.js";
 import { PARALLEL_REQUESTS } from "../shared/platform/objects.js";
 import type { Platform } from "../shared/platform/ports.js";
-import { counted } from "../shared/wording.js";
+import { compareText, counted } from "../shared/wording.js";
 import { mapConcurrently } from "../shared/work/concurrently.js";
 import { isDeployed, refuseClock, type WorkspaceOptions } from "./options.js";
 import { datasetLines, nextLines, summaryOf } from "./render.js";
@@ -29,6 +30,8 @@ export interface Acted {
   /** Why the action was not carried out to its end. */
   error?: string;
 }
+
+const SEND_AGAIN_MS = 5 * 60_000;
 
 type Choose = (platform: Platform) => Promise<DatasetState[]>;
 
@@ -53,19 +56,47 @@ function actedOn(before: DatasetState, after: DatasetState, { message }: ActionD
   return stageOf(after) ? { before, after, error: reasonOf(after) } : { before, after };
 }
 
+/** Sends one action and waits for its end. The message is sent again until it is taken, since it exists nowhere else. */
+async function actAndWait(platform: Platform, chosen: DatasetState, wish: Wish, isBulk: boolean): Promise<Acted> {
+  const what = `the ${wish.kind} of ${chosen.id}`;
+  // Its turn may have come long after it was chosen.
+  const before = isBulk
+    ? await waitFor(async () => {
+        const state = await requireDataset(platform, chosen.id);
+        return !refusalOf(state, wish.kind) && state;
+      }, what)
+    : chosen;
+  if (before.closed_by_operator && !chosen.closed_by_operator) throw new Error("an operator closed it in the meantime");
+  const delivery = actionMessage(before, wish, new Date());
+  let sentAt = Number.NEGATIVE_INFINITY;
+  const after = await waitFor(async () => {
+    const state = await requireDataset(platform, before.id);
+    if (state.version !== before.version)
+      return (state.last_action?.id !== delivery.message.action.id || !stageOf(state)) && state;
+    if (performance.now() - sentAt < SEND_AGAIN_MS) return false;
+    sentAt = performance.now();
+    await platform.bus.publish(delivery.topic, delivery.message);
+    return false;
+  }, what);
+  return actedOn(before, after, delivery);
+}
+
+/** A few at a time, with the streams in turn, so that no message finds every instance busy. Each failure is told. */
 async function onDeployment(platform: Platform, choose: Choose, wish: Wish): Promise<Acted[]> {
-  const states = await choose(platform);
-  const deliveries = await send(platform, states, wish, new Date());
-  const acted: Acted[] = [];
-  for (const [index, before] of states.entries()) {
-    const { action } = deliveries[index].message;
-    const after = await waitFor(async () => {
-      const state = await requireDataset(platform, before.id);
-      return state.version > before.version && (state.last_action?.id !== action.id || !stageOf(state)) && state;
-    }, `the ${wish.kind} of ${before.id}`);
-    acted.push(actedOn(before, after, deliveries[index]));
-  }
-  return acted;
+  const states = new Map((await choose(platform)).map((state) => [state.id, state]));
+  // One refusal leaves all as it was.
+  for (const state of states.values()) actionMessage(state, wish, new Date());
+  const width = platform.capacity ?? PARALLEL_REQUESTS;
+  if (states.size > width) note(`sending ${width} at a time: Ctrl-C leaves out those that are not sent yet`);
+  const acted = await mapConcurrently(inTurns([...states.keys()]), width, (id) => {
+    const before = states.get(id) as DatasetState;
+    return actAndWait(platform, before, wish, states.size > 1).catch((error: unknown) => ({
+      before,
+      after: before,
+      error: `${messageOf(error)}. If "tickgate show" does not have it in the history, give it again`,
+    }));
+  });
+  return acted.sort((a, b) => compareText(a.before.id, b.before.id));
 }
 
 /** Does `wish` to each chosen dataset, and waits until the stages have done what follows from it. */

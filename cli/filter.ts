@@ -15,7 +15,7 @@ function stateNamed(name: string): State {
 
 /** A feed with no venue can have datasets too, so a name is unknown only if neither knows it. */
 async function feedNamed({ state }: Platform, name: string): Promise<string> {
-  if ([...(await state.listings()).keys()].some((id) => id.startsWith(`${name}/`))) return name;
+  if ([...(await state.summaries()).keys()].some((id) => id.startsWith(`${name}/`))) return name;
   const { requireVenue, VENUES } = await import("../shared/venues/index.js");
   return requireVenue(VENUES, name).feed;
 }

@@ -69,6 +69,11 @@ export function parsePlace(text: string): { file: string; line: number } {
   return { file, line: Number(line) };
 }
 
+export function parseSeconds(text: string): number {
+  if (!(Number(text) > 0)) throw new InvalidArgumentError("Give a number of seconds.");
+  return Number(text);
+}
+
 const parseText = (most: number) => (text: string) => {
   if (text.trim() === "" || text.length > most) throw new InvalidArgumentError(`Give 1 to ${most} characters.`);
   return text.trim();

@@ -6,6 +6,7 @@ import {
   filterOptions,
   parseNames,
   parsePlace,
+  parseSeconds,
   sourceOption,
   stateOption,
   workspaceOptions,
@@ -177,6 +178,17 @@ command(
   ],
   () => import("./commands/manifest.js"),
 ).addHelpText("after", "\nExample:\n  tickgate manifest raw/kraken/majors/2026-07-01 --feed kraken");
+
+command(
+  "doctor",
+  "try a deployment end to end, and name what is wrong with it. It touches no dataset",
+  [
+    new Option("--bundle <dir>", "the bundle that it should run (default: build/bundle, if that exists)"),
+    new Option("--wait <seconds>", "how long to wait for each function").argParser(parseSeconds).default(60),
+    ...workspaceOptions().filter(({ long }) => long === "--project" || long === "--deployment"),
+  ],
+  () => import("./commands/doctor.js"),
+);
 
 command(
   "checks [names...]",

@@ -30,6 +30,12 @@ export async function inWorkspace<T>(
 /** Runs `look` with all that judging needs, on the workspace or the deployment as it stands. It takes no lock. */
 export async function inspecting<T>(options: WorkspaceOptions, look: (context: Context) => Promise<T>): Promise<T> {
   const config = (await loadConfig(options.config)).withSource(options.source);
+  if (isDeployed(options)) {
+    return (await import("./deployed.js")).onDeployment(options, async (deployment) => {
+      const metrics = { ...(await deployment.gauge()), record: async () => {} };
+      return inContext(options, config, { ...deployment.platform(), metrics }, look);
+    });
+  }
   const metrics = await openUptimeSource(config.uptimeFile);
   return viewing(options, (platform) => inContext(options, config, { ...platform, metrics }, look));
 }

@@ -102,7 +102,7 @@ export function showEvidence(id: string, options: ShowOptions): Promise<number> 
   return inspecting(options, async (context) => {
     const state = await requireDataset(context.platform, id);
     if (state.report === null) throw new UsageError(`${id} has not been judged yet, and so has no evidence`);
-    const subject = { context, state, options, report: await loadReport(context.platform.work, state.report) };
+    const subject = { context, state, options, report: await loadReport(context.platform, state.report) };
     if (options.line) await showLine(subject, options.line);
     else if (options.findings !== undefined) await showFindings(subject, options.findings);
     else await showExcluded(subject);

@@ -2,8 +2,11 @@ import type { CloudEvent } from "@google-cloud/functions-framework";
 import type { Logger } from "pino";
 import { z } from "zod";
 import { messageOf } from "../shared/errors.js";
+import { LeftToDiscover } from "../shared/lifecycle/attempt.js";
 import type { Context } from "../shared/lifecycle/context.js";
 import type { Stage } from "../shared/lifecycle/messages.js";
+import type { ProbeRequest } from "../shared/lifecycle/probe.js";
+import { probeRequest } from "../shared/lifecycle/probe.js";
 import { openLog } from "../shared/platform/gcp/log.js";
 import { DEFAULT_DEPLOYMENT } from "../shared/platform/gcp/settings.js";
 import { firstIssue } from "../shared/stored.js";
@@ -43,28 +46,34 @@ export function handlerOf<M extends { version: number; id?: string; revision?: n
   return async (event) => {
     const { id, text } = unwrap(event);
     const log = stageLog.child({ message_id: id });
-    let message: M;
+    let read: M | ProbeRequest;
     try {
-      message = schema.parse(JSON.parse(text));
+      const document = JSON.parse(text);
+      read = probeRequest.safeParse(document).data ?? schema.parse(document);
     } catch (error) {
       const fault = error instanceof z.ZodError ? firstIssue(error) : "it is not JSON";
       const fields = { event: "unreadable_message", data: clipped(text, LOGGED_CHARACTERS) };
       return log.error(fields, `dropped a message that cannot be read: ${fault}`);
     }
 
+    const message = read;
     try {
       opened ??= openInstance();
       const instance = await opened;
       const { config, workers, deployment } = instance;
       await beforeTimeout(instance.timeoutSeconds, (deadline) => {
         const platform = deployment.platform({ log, deadline });
-        return work({ platform, config, workers, now: () => new Date(), instance, log }, message);
+        const context = { platform, config, workers, now: () => new Date(), instance, log };
+        if ("probe" in message)
+          return import("./probe.js").then(({ answerProbe }) => answerProbe(context, stage, message));
+        return work(context, message);
       });
     } catch (error) {
       // Only the stack: a client's error holds its request, credentials included.
       const stack_trace = error instanceof Error ? error.stack : undefined;
-      log.error({ event: "failed", dataset: message.id, revision: message.revision, stack_trace }, messageOf(error));
-      throw error;
+      const { id: dataset, revision } = message as Partial<M>;
+      log.error({ event: "failed", dataset, revision, stack_trace }, messageOf(error));
+      if (!(error instanceof LeftToDiscover)) throw error;
     }
   };
 }

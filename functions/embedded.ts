@@ -1,5 +1,5 @@
-import { stagingOf } from "../shared/lifecycle/attempt.js";
 import type { Context } from "../shared/lifecycle/context.js";
+import { isStaged, stagingOf } from "../shared/lifecycle/staging.js";
 import { stageOf } from "../shared/lifecycle/transitions.js";
 import type { Workspace } from "../shared/platform/local/workspace.js";
 import { STAGING } from "../shared/platform/objects.js";
@@ -48,6 +48,7 @@ export async function runCycle(
 async function sweepStaging({ platform }: EmbeddedContext): Promise<void> {
   const needed = (await platform.state.list({ pending: true })).filter(stageOf).map(({ id }) => `${stagingOf(id)}/`);
   for (const object of await platform.work.list(STAGING)) {
-    if (!needed.some((folder) => object.name.startsWith(folder))) await platform.work.remove(object);
+    if (isStaged(object) && !needed.some((folder) => object.name.startsWith(folder)))
+      await platform.work.remove(object);
   }
 }

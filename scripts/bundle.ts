@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Command } from "commander";
@@ -7,6 +7,7 @@ import { parseDocument } from "yaml";
 import { namedModules } from "../shared/config/schema.js";
 import { messageOf, UsageError } from "../shared/errors.js";
 import { BUNDLED_CONFIG } from "../shared/platform/gcp/settings.js";
+import { emptyOwnFolder, writeInventory } from "../shared/platform/local/inventory.js";
 import { jsonBytes } from "../shared/platform/objects.js";
 
 /** Writes the source that all four functions are deployed from. Cloud Build installs its dependencies. */
@@ -18,14 +19,6 @@ const ENTRY = "dist/functions/index.js";
 const fromCaller = (path: string): string => resolve(process.env.INIT_CWD ?? ".", path);
 
 const readJsonFile = (path: string) => JSON.parse(readFileSync(path, "utf8"));
-
-function empty(out: string): void {
-  const isBundle = existsSync(join(out, "package.json")) && readJsonFile(join(out, "package.json")).main === ENTRY;
-  if (existsSync(out) && readdirSync(out).length > 0 && !isBundle) {
-    throw new UsageError(`${out} holds other files: name an empty folder with --out`);
-  }
-  rmSync(out, { recursive: true, force: true });
-}
 
 function writeCode(out: string): void {
   const { name, version, license, type, exports, dependencies } = readJsonFile(join(ROOT, "package.json"));
@@ -81,14 +74,16 @@ function tryConfig(out: string): void {
 function bundle({ out, config, include = [] }: { out: string; config?: string; include?: string[] }): void {
   if (!config && include.length > 0) throw new UsageError("--include needs --config");
   const companions = config ? [...modulesOf(config), ...include] : [];
-  empty(out);
+  emptyOwnFolder(out, "--out");
   try {
     writeCode(out);
     if (config) writeConfig(out, config, companions);
     if (config) tryConfig(out);
+    writeInventory(out);
   } catch (error) {
-    // Half a bundle must not be deployed.
-    rmSync(out, { recursive: true, force: true });
+    // Half a bundle must not be deployed. The folder had no file before, so all that it holds is ours.
+    if (existsSync(out)) writeInventory(out);
+    emptyOwnFolder(out, "--out");
     throw error;
   }
   console.log(`Wrote ${out}, with ${config ?? "the default config"}.`);

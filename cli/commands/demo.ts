@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { CHECKS } from "../../shared/checks/index.js";
-import { UsageError } from "../../shared/errors.js";
 import { nextCommand } from "../../shared/lifecycle/advice.js";
 import { loadReport } from "../../shared/lifecycle/report.js";
+import { isStaged } from "../../shared/lifecycle/staging.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
+import { emptyOwnFolder, writeInventory } from "../../shared/platform/local/inventory.js";
+import { isOwnPage } from "../../shared/report/layout.js";
 import { archive } from "../../shared/sample/archive.js";
 import { type SampleLine, sampleDay } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
@@ -18,8 +20,6 @@ import { runRoot } from "./run.js";
 
 const [FIRST_DAY, SECOND_DAY] = ["2026-07-01", "2026-07-02"];
 const MORNING_AFTER = new Date("2026-07-03T06:00:00Z");
-/** Marks a folder as the demo's own, and so safe to empty. */
-const MARKER = ".tickgate-demo";
 
 const RELEASE_REASON = "the broker restarted; only quotes were lost";
 
@@ -35,23 +35,28 @@ const FAULTS: Partial<Record<SampleFeed, Fault>> = {
   polymarket: (line, index) => [index === 4321 ? { ...line, text: line.text.slice(0, 90) } : line],
 };
 
+/** Whether a file is one that tickgate's commands make in the demo's workspace, for the demo's own days. */
+function isDerived(dir: string, name: string): boolean {
+  const day = `(feed=)?(${Object.keys(FAULTS).join("|")})/(stream=)?crypto/(date=)?(${FIRST_DAY}|${SECOND_DAY})`;
+  const file = String.raw`(part-\d+\.parquet|[a-z]+-\d+(-[0-9a-f]{16})?\.json(\.gz)?|revision=\d+/[a-z]+-part-\d+\.parquet)`;
+  if (/^workspace\/reports\/.*index\.html$/.test(name)) return isOwnPage(readFileSync(join(dir, name), "utf8"));
+  if (name.startsWith("workspace/") && isStaged({ name: name.slice("workspace/".length) })) return true;
+  return new RegExp(String.raw`^workspace/((state|lock)\.db(-wal|-shm)?|[\w/]+/${day}/${file})$`).test(name);
+}
+
 function makeDays(dir: string, root: string): void {
-  if (existsSync(dir) && readdirSync(dir).length > 0 && !existsSync(join(dir, MARKER))) {
-    throw new UsageError(`${dir} holds other files: name an empty folder with --dir`);
-  }
-  for (const folder of ["raw", "workspace"]) rmSync(join(dir, folder), { recursive: true, force: true });
-  mkdirSync(dir, { recursive: true });
-  writeFileSync(join(dir, MARKER), "");
+  emptyOwnFolder(dir, "--dir", (name) => isDerived(dir, name));
   for (const [feed, fault] of Object.entries(FAULTS) as [SampleFeed, Fault][]) {
     archive(sampleDay({ feed, date: FIRST_DAY }), { root, feed, date: FIRST_DAY });
     const faulty = [...sampleDay({ feed, date: SECOND_DAY, seed: 2 })].flatMap(fault);
     archive(faulty, { root, feed, date: SECOND_DAY });
   }
+  writeInventory(dir);
 }
 
 /** Does what an operator would with a held day: reads its cause, and releases it. */
 async function releaseDay(held: DatasetState, place: WorkspaceOptions) {
-  const { checks } = await viewing(place, ({ work }) => loadReport(work, held.report as string));
+  const { checks } = await viewing(place, (platform) => loadReport(platform, held.report as string));
   const wish = { kind: "release", checks: held.held_by, actor: "demo", reason: RELEASE_REASON } as const;
   const [acted] = await act(place, async () => [held], wish);
   const cause = checks.filter(({ check }) => held.held_by.includes(check));

@@ -1,9 +1,8 @@
-import { existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { runCycle } from "../../functions/embedded.js";
-import { messageOf, UsageError } from "../../shared/errors.js";
+import { messageOf } from "../../shared/errors.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { isStopped } from "../../shared/lifecycle/transitions.js";
+import { refuseOverlap } from "../../shared/platform/local/workspace.js";
 import { openRawRoot } from "../../shared/platform/raw.js";
 import { requireVenue } from "../../shared/venues/index.js";
 import { requireRange } from "../filter.js";
@@ -17,16 +16,6 @@ export interface RunResult {
   /** The datasets that this run changed. */
   changed: DatasetState[];
   exitCode: number;
-}
-
-/** Where a path leads, whether or not its end exists yet. */
-const realPath = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
-
-function refuseWorkspaceIn(root: string, workspace: string): void {
-  if (!existsSync(root) || relative(realPath(resolve(root)), realPath(resolve(workspace))).split(sep)[0] === "..")
-    return;
-  throw new UsageError(`the workspace ${workspace} is inside the raw root, which is never written: use --workspace`);
 }
 
 export function runRoot(root: string, options: WorkspaceOptions & FilterOptions): Promise<RunResult> {
@@ -45,7 +34,7 @@ export function runRoot(root: string, options: WorkspaceOptions & FilterOptions)
     async ({ catalog }) => {
       filter.feed &&= requireVenue(catalog.venues, filter.feed).feed;
       await openRawRoot(root);
-      refuseWorkspaceIn(root, options.workspace);
+      refuseOverlap(root, options.workspace);
     },
   );
 }

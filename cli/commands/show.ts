@@ -1,11 +1,12 @@
 import { recordName } from "../../shared/canonical/layout.js";
 import { loadConfig } from "../../shared/config/config.js";
 import { nextCommand, reasonOf } from "../../shared/lifecycle/advice.js";
-import { loadReport, type Report } from "../../shared/lifecycle/report.js";
+import type { Report } from "../../shared/lifecycle/report.js";
+import { findReport } from "../../shared/lifecycle/report.js";
 import { shellWord } from "../../shared/wording.js";
 import type { WorkspaceOptions } from "../options.js";
 import { commandLine, ledgerLine, nextLines, resultLines, summaryOf } from "../render.js";
-import { EXIT, plain, print, table } from "../terminal.js";
+import { EXIT, note, plain, print, table } from "../terminal.js";
 import { requireDataset, viewing } from "../view.js";
 
 export interface ShowOptions extends WorkspaceOptions {
@@ -31,7 +32,8 @@ export default async function show(id: string, options: ShowOptions): Promise<nu
   const config = await loadConfig(options.config);
   const { state, report, history, record } = await viewing(options, async (platform) => {
     const state = await requireDataset(platform, id);
-    const report = state.report === null ? undefined : await loadReport(platform.work, state.report);
+    const report = state.report === null ? undefined : await findReport(platform, state.report);
+    if (state.report !== null && !report) note(`the report ${state.report} is gone or cannot be read`);
     const revision = state.published_revision;
     const record = revision === null ? null : `${platform.canonical.location}/${recordName(state, revision)}`;
     return { state, report, history: await platform.state.history(id), record };

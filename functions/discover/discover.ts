@@ -1,14 +1,17 @@
+import { RECORDS } from "../../shared/canonical/layout.js";
 import { listDatasets } from "../../shared/dataset/listing.js";
 import { ConflictError } from "../../shared/errors.js";
-import { commit, commitAndDrive, drive } from "../../shared/lifecycle/commit.js";
+import { commit, drive } from "../../shared/lifecycle/commit.js";
 import type { Context } from "../../shared/lifecycle/context.js";
+import { dispatch, resend, submit } from "../../shared/lifecycle/dispatch.js";
+import { isAhead, listRecorded, recovery, UNSEEN } from "../../shared/lifecycle/recovery.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { Change, stageOf } from "../../shared/lifecycle/transitions.js";
 import { PARALLEL_REQUESTS } from "../../shared/platform/objects.js";
 import type { StateFilter } from "../../shared/platform/ports.js";
 import { mapConcurrently } from "../../shared/work/concurrently.js";
 import { findAbsentDays } from "./absent.js";
-import { ACTOR, isDue, review } from "./review.js";
+import { ACTOR, review } from "./review.js";
 import { type Sighting, sight } from "./sightings.js";
 
 export interface DiscoverRequest extends Pick<StateFilter, "feed" | "from" | "to"> {
@@ -22,7 +25,7 @@ export interface Cycle {
   /** Those seen for the first time, and all for which a message was published. */
   discovered: string[];
   driven: string[];
-  /** Unfinished work that was taken up again. Its raw files are looked at by the next cycle. */
+  /** Unfinished work that was taken up again, and state that was rebuilt. Its raw files are looked at by the next cycle. */
   redriven: string[];
   /** One dataset's error never stops another. */
   errors: { id: string; error: unknown }[];
@@ -38,8 +41,11 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
   };
 
   const store = await platform.raw(request.root);
-  const known = await platform.state.listings();
-  const sightings = sight(store, await listDatasets(store, config.catalog.venues, (id) => known.has(id)));
+  const summaries = await platform.state.summaries();
+  const recorded = await listRecorded(platform.canonical, RECORDS);
+  const known = new Map([...summaries].map(([id, { listing }]) => [id, listing]));
+  const isRegistered = (id: string): boolean => known.has(id) || recorded.has(id);
+  const sightings = sight(store, await listDatasets(store, config.catalog.venues, isRegistered));
   const pending = new Map((await platform.state.list({ pending: true })).map((state) => [state.id, state]));
 
   const newcomers = new Map<string, Change>();
@@ -47,7 +53,18 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
     if (known.has(id)) continue;
     newcomers.set(id, Change.register(listing.identity, ACTOR, context.now(), "its manifest was found").set(seen));
   }
-  for (const { identity, folder, hasLaterDay } of await findAbsentDays(context, store.location, sightings, known)) {
+  for (const [id, { dataset }] of recorded) {
+    if (known.has(id) || newcomers.has(id)) continue;
+    const change = Change.register(dataset, ACTOR, context.now(), "it is in canonical storage");
+    newcomers.set(id, change.set({ raw: { root: store.location, folders: [] }, listing: UNSEEN }));
+  }
+  const registered = new Map([...known, ...[...newcomers].map(([id, { next }]) => [id, next.listing] as const)]);
+  for (const { identity, folder, hasLaterDay } of await findAbsentDays(
+    context,
+    store.location,
+    sightings,
+    registered,
+  )) {
     const change = Change.register(identity, ACTOR, context.now(), "it is expected, and has no manifest");
     const raw = { root: store.location, folders: [folder] };
     newcomers.set(identity.id, change.set({ raw, has_later_day: hasLaterDay }));
@@ -58,28 +75,45 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
   const listed = [...new Set([...sightings.keys(), ...newcomers.keys(), ...stillAbsent])].filter(wanted);
   const cycle: Cycle = { listed, discovered: [], driven: [], redriven: [], errors: [] };
 
+  const doubtful = new Set(
+    [...recorded].flatMap(([id, found]) => (isAhead(found, summaries.get(id)) || found.markers.length > 0 ? id : [])),
+  );
+
   const visit = async (id: string): Promise<void> => {
     const state = pending.get(id) ?? (known.has(id) ? await platform.state.get(id) : undefined);
-    if (state && (stageOf(state) || state.unannounced)) {
-      if (!platform.exclusive && !isDue(context, state)) return;
-      await drive(context, await followMove(context, state, sightings.get(id)));
+    const newcomer = newcomers.get(id);
+    const rebuilt = doubtful.has(id)
+      ? await recovery(context, state ?? { ...(newcomer as Change).next, version: 0 })
+      : undefined;
+    if (rebuilt) {
+      if (!state) rebuilt.events.unshift(...(newcomer as Change).events);
+      await submit(context, rebuilt);
+      cycle.redriven.push(id);
+    } else if (state && (stageOf(state) || state.unannounced)) {
+      const moved = await followMove(context, state, sightings.get(id));
+      if (platform.exclusive) await drive(context, moved);
+      else if (!(await resend(context, moved))) return;
       cycle.redriven.push(id);
     } else {
-      const change = state ? await review(context, state, sightings.get(id)) : newcomers.get(id);
-      if (!change) return;
-      await commitAndDrive(context, change);
+      const change = state ? await review(context, state, sightings.get(id)) : newcomer;
+      if (!change || !wanted(id)) return;
+      await submit(context, change);
       if (change.events.length === 0) return;
       if (!state) cycle.discovered.push(id);
     }
     cycle.driven.push(id);
   };
-  const ids = [...new Set([...changed, ...newcomers.keys(), ...pending.keys()])].filter(wanted).sort();
+  // State is rebuilt whatever the request leaves out, since a day's verdict rests on the days before it.
+  const ids = [
+    ...new Set([...[...changed, ...newcomers.keys(), ...pending.keys()].filter(wanted), ...doubtful]),
+  ].sort();
   await mapConcurrently(ids, PARALLEL_REQUESTS, (id) =>
     visit(id).catch((error: unknown) => {
       // A conflict means that a rival cycle got there first, or that the files are still changing.
       if (!(error instanceof ConflictError)) cycle.errors.push({ id, error });
     }),
   );
+  if (ids.length > 0) await dispatch(context);
   await platform.metrics.record({ kind: "cycle", discovered: cycle.discovered.length, driven: cycle.driven.length });
   return cycle;
 }

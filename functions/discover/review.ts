@@ -1,10 +1,9 @@
 import { openRecording } from "../../shared/dataset/recording.js";
 import type { Context } from "../../shared/lifecycle/context.js";
-import { driftOf } from "../../shared/lifecycle/drift.js";
+import { driftOf, judgedFiles } from "../../shared/lifecycle/drift.js";
 import { closesAt } from "../../shared/lifecycle/policy.js";
-import { loadReport } from "../../shared/lifecycle/report.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
-import { Change } from "../../shared/lifecycle/transitions.js";
+import { Change, isGivenUp } from "../../shared/lifecycle/transitions.js";
 import { toMicros, type Window } from "../../shared/time.js";
 import type { Sighting } from "./sightings.js";
 
@@ -30,6 +29,7 @@ export async function review(
     const open = state.waiting_for === "window" && (await isStillOpen(context, state, sighting));
     return open ? change : change.to("in_validation", "more data arrived");
   }
+  if (isGivenUp(state) && isDue(context, state)) return change.to("in_validation", "it is tried again");
   if (!touched) return undefined;
   const isNew = !state.closed_by_operator && (await hasNewContent(context, state, sighting));
   return isNew ? change.to("discovered", "the raw content changed") : change;
@@ -43,7 +43,7 @@ async function isStillOpen(context: Context, state: DatasetState, { store, listi
 }
 
 async function hasNewContent(context: Context, state: DatasetState, { store, listing }: Sighting): Promise<boolean> {
-  if (state.report === null || listing.folders.length > 1 !== state.raw.folders.length > 1) return true;
-  const report = await loadReport(context.platform.work, state.report);
-  return (await driftOf(store, listing.objects, report, state.state === "promoted")) === "changed";
+  if (listing.folders.length > 1 !== state.raw.folders.length > 1) return true;
+  const judged = await judgedFiles(context.platform, state);
+  return (await driftOf(store, listing.objects, judged, state.state === "promoted")) === "changed";
 }

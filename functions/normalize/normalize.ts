@@ -1,9 +1,9 @@
 import { crc32 } from "node:zlib";
-import { loadStaged, type StagedPart, storeStaged } from "../../shared/canonical/staged.js";
+import { type StagedPart, storeStaged } from "../../shared/canonical/staged.js";
 import { type Attempt, runStage } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
-import { mapStagedParts, stageAgain } from "../../shared/lifecycle/staged-parts.js";
+import { mapStagedParts, stagedParts, validateAgain } from "../../shared/lifecycle/staged-parts.js";
 import { counted } from "../../shared/wording.js";
 import { release } from "../../shared/work/release.js";
 
@@ -13,8 +13,8 @@ export const normalize = (context: Context, message: StageMessage): Promise<void
 
 async function write(attempt: Attempt): Promise<void> {
   const { platform, workers } = attempt.context;
-  const columns = await loadStaged(platform.work, attempt.state.staged as string);
-  if (!columns) return stageAgain(attempt);
+  const columns = await stagedParts(attempt);
+  if (!columns) return validateAgain(attempt);
   const parts = await mapStagedParts(attempt, columns, async (part, encoded): Promise<StagedPart> => {
     if (crc32(encoded) !== part.crc32) throw new Error(`${part.object.name} is not as it was written`);
     const { bytes, sha256 } = await workers.run("writeParquet", encoded, [encoded.buffer]);

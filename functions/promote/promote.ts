@@ -1,6 +1,6 @@
-import { partName, recordName, tableFolder } from "../../shared/canonical/layout.js";
+import { markerName, partName, recordName, tableFolder } from "../../shared/canonical/layout.js";
 import { type PromotionRecord, RECORD_FORMAT } from "../../shared/canonical/record.js";
-import { loadStaged, type StagedPart } from "../../shared/canonical/staged.js";
+import type { StagedPart } from "../../shared/canonical/staged.js";
 import { SCHEMA_VERSION } from "../../shared/canonical/tables.js";
 import { mergeResults, overallStatus } from "../../shared/checks/result.js";
 import { type Attempt, runStage } from "../../shared/lifecycle/attempt.js";
@@ -14,10 +14,10 @@ import {
   summaryOf,
   waivedChecks,
 } from "../../shared/lifecycle/policy.js";
-import { loadReport, type Report, storeReport } from "../../shared/lifecycle/report.js";
-import { mapStagedParts, stageAgain } from "../../shared/lifecycle/staged-parts.js";
+import { findReport, keptReportName, loadReport, type Report, storeReport } from "../../shared/lifecycle/report.js";
+import { mapStagedParts, stagedParts, validateAgain } from "../../shared/lifecycle/staged-parts.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
-import { inFolder, jsonBytes, sha256 } from "../../shared/platform/objects.js";
+import { inFolder, jsonBytes, readBytes, sha256, writeNamedByContent } from "../../shared/platform/objects.js";
 import { judgeReadBack } from "./gate.js";
 import { applyIntent, type Copy, planReplacement, writeOnce } from "./tables.js";
 import { restore, revoke } from "./withdraw.js";
@@ -37,20 +37,18 @@ const pathOf = (state: DatasetState, { table, index }: StagedPart): string =>
 async function admit(attempt: Attempt): Promise<void> {
   const { context, state } = attempt;
   const { work, canonical } = context.platform;
-  const parts = await loadStaged(work, state.staged as string);
-  if (!parts) return stageAgain(attempt);
+  const parts = await stagedParts(attempt);
+  const judged = await findReport(context.platform, state.report as string);
+  if (!parts || !judged) return validateAgain(attempt);
   const files = await mapStagedParts(attempt, parts, async (part, bytes) => ({
     part,
     found: await context.workers.run("inspectParquet", bytes, [bytes.buffer]),
   }));
 
-  const judged = await loadReport(work, state.report as string);
   const readBack = judgeReadBack(files, judged);
   const checks = mergeResults(judged.checks, readBack);
   const report = { ...judged, checks, status: overallStatus(checks) };
-  const change = attempt
-    .change()
-    .set({ report: await storeReport(work, state, attempt.token, report), judged: summaryOf(report) });
+  const change = attempt.change().set({ report: await storeReport(work, state, report), judged: summaryOf(report) });
 
   const failed = readBack.filter(({ status }) => status === "fail");
   if (failed.length > 0) return attempt.finish(change.to("quarantined", describeFailures(failed)));
@@ -73,14 +71,21 @@ async function admit(attempt: Attempt): Promise<void> {
 async function publish(attempt: Attempt): Promise<void> {
   const { platform } = attempt.context;
   const intent = attempt.state.intent as Intent;
+  const marker = markerName(attempt.state, attempt.state.revision, intent.at);
+  const report = await loadReport(platform, attempt.state.report as string);
   if (!intent.applied) {
+    await writeOnce(platform.canonical, marker, new Uint8Array());
     await applyIntent(platform, intent);
+    await writeNamedByContent(platform.canonical, keptReportName(attempt.state.report as string), jsonBytes(report));
     await attempt.commit(attempt.change().set({ intent: { ...intent, applied: true } }));
   }
   const { state } = attempt;
-  const report = await loadReport(platform.work, state.report as string);
-  const record = jsonBytes(recordOf(state, report));
-  await writeOnce(platform.canonical, recordName(state, state.revision), record);
+  const name = recordName(state, state.revision);
+  const written = await platform.canonical.stat(name);
+  const record = written ? await readBytes(platform.canonical, written) : jsonBytes(recordOf(state, report));
+  if (!written) await writeOnce(platform.canonical, name, record);
+  const standing = await platform.canonical.stat(marker);
+  if (standing) await platform.canonical.remove(standing);
 
   const published = {
     at: intent.at,
@@ -113,6 +118,7 @@ function recordOf(state: DatasetState, report: Report): PromotionRecord {
     checks: Object.fromEntries(report.checks.map(({ check, status }) => [check, status])),
     waivers: state.waivers,
     ledger: report.lines,
+    report: state.report as string,
     raw_folder: folder ? inFolder(state.raw.root, folder) : state.raw.root,
     raw_files: report.raw_files,
     canonical_files: copies.map(({ table, to, object, sha256, rows }) => ({

@@ -1,4 +1,11 @@
-import { archiveName, originOf, recordName, tableFolder } from "../../shared/canonical/layout.js";
+import {
+  archiveName,
+  isPartName,
+  originOf,
+  recordName,
+  setAsideName,
+  tableFolder,
+} from "../../shared/canonical/layout.js";
 import { loadRecord } from "../../shared/canonical/record.js";
 import { TABLE_NAMES } from "../../shared/canonical/tables.js";
 import { ConflictError } from "../../shared/errors.js";
@@ -11,9 +18,10 @@ import { mapConcurrently } from "../../shared/work/concurrently.js";
 
 export type Copy = Omit<Intent["copies"][number], "replaces">;
 
+/** Only files with a part's name. Any other is someone else's, and is never touched. */
 async function listTables(canonical: ObjectStore, state: DatasetState): Promise<Map<string, ObjectInfo>> {
   const folders = await Promise.all(TABLE_NAMES.map((table) => canonical.list(tableFolder(table, state))));
-  return new Map(folders.flat().map((object) => [object.name, object]));
+  return new Map(folders.flat().flatMap((object) => (isPartName(object.name) ? [[object.name, object]] : [])));
 }
 
 /** Undefined if the record is gone or damaged. Such a day can still be replaced or revoked. */
@@ -37,21 +45,40 @@ function intentOf(
   };
 }
 
+const checksumsOf = async (
+  canonical: ObjectStore,
+  present: ReadonlyMap<string, ObjectInfo>,
+): Promise<Map<string, string>> =>
+  new Map(
+    await mapConcurrently(
+      [...present.values()],
+      PARALLEL_REQUESTS,
+      async (object) => [object.name, await checksumOf(canonical, object)] as const,
+    ),
+  );
+
+/** Every file that is in the way is kept: under its revision if the record lists its bytes, and else apart. */
 async function planArchives(
   canonical: ObjectStore,
   state: DatasetState,
   present: ReadonlyMap<string, ObjectInfo>,
   copies: readonly Copy[],
 ): Promise<Intent["archives"]> {
-  const old = state.published_revision;
-  if (old === null) return [];
-  const sources = new Map([...present].map(([path, object]) => [path, { object, staged: false }]));
+  const old = state.published_revision as number;
+  const files = await publishedFiles(canonical, state);
+  const checksums = await checksumsOf(canonical, present);
+  const promised = new Map(files?.map(({ path, sha256 }) => [path, sha256]) ?? checksums);
+  const archives = [...present].map(([path, object]) => {
+    const sha256 = checksums.get(path) as string;
+    const to = promised.get(path) === sha256 ? archiveName(state, old, path) : setAsideName(state, path, sha256);
+    return { object, to, staged: false };
+  });
   // A file that was damaged in the tables is archived whole, if the new revision has the bytes that it should have.
-  for (const { path, sha256 } of (await publishedFiles(canonical, state)) ?? []) {
-    const twin = copies.find((copy) => copy.sha256 === sha256);
-    if (twin) sources.set(path, { object: twin.object, staged: true });
+  for (const [path, sha256] of promised) {
+    const twin = checksums.get(path) === sha256 ? undefined : copies.find((copy) => copy.sha256 === sha256);
+    if (twin) archives.push({ object: twin.object, to: archiveName(state, old, path), staged: true });
   }
-  return [...sources].map(([path, source]) => ({ ...source, to: archiveName(state, old, path) }));
+  return archives;
 }
 
 /** Plans to put the published files away and to leave exactly `copies` in the tables. */
@@ -72,7 +99,8 @@ export async function planReplacement(
  * so a file that has not reached the archive is still in its place.
  */
 function formerFiles(canonical: ObjectStore, state: DatasetState, archives: Intent["archives"]) {
-  return mapConcurrently(archives, PARALLEL_REQUESTS, async ({ to }) => {
+  const ofRevision = archives.filter(({ to }) => to.includes("/revision="));
+  return mapConcurrently(ofRevision, PARALLEL_REQUESTS, async ({ to }) => {
     const archived = await canonical.stat(to);
     return { ...originOf(state, to), sha256: archived ? await checksumOf(canonical, archived) : "", rows: 0 };
   });
@@ -88,15 +116,17 @@ export async function planRestoration(
   state: DatasetState,
   via: string,
   at: Date,
-): Promise<Intent> {
+): Promise<{ intent: Intent; setAside: Intent["archives"] }> {
   const present = await listTables(canonical, state);
   const copies: Copy[] = [];
   const kept: string[] = [];
   const { archives } = state.intent as Intent;
+  const checksums = await checksumsOf(canonical, present);
   const files = (await publishedFiles(canonical, state)) ?? (await formerFiles(canonical, state, archives));
+  // With no record and no archive to go by, nothing says that the tables are wrong.
+  if (files.length === 0 && state.published_revision !== null) kept.push(...present.keys());
   for (const { path, sha256, table, rows } of files) {
-    const current = present.get(path);
-    const isIntact = current && (await checksumOf(canonical, current)) === sha256;
+    const isIntact = checksums.get(path) === sha256;
     const object = isIntact
       ? undefined
       : await canonical.stat(archiveName(state, state.published_revision as number, path));
@@ -104,7 +134,21 @@ export async function planRestoration(
     if (staged) copies.push({ object: staged, to: path, sha256, table, rows });
     else kept.push(path);
   }
-  return { revision: state.published_revision, at: at.toISOString(), archives, ...intentOf(present, copies, kept) };
+  const intent = {
+    revision: state.published_revision,
+    at: at.toISOString(),
+    archives,
+    ...intentOf(present, copies, kept),
+  };
+  // What the publish itself put there follows from the raw files. Anything else that is in the way is kept.
+  const own = new Set((state.intent as Intent).copies.map(({ sha256 }) => sha256));
+  const setAside = [...present].flatMap(([path, object]) => {
+    const sha256 = checksums.get(path) as string;
+    return kept.includes(path) || own.has(sha256)
+      ? []
+      : { object, to: setAsideName(state, path, sha256), staged: false };
+  });
+  return { intent, setAside };
 }
 
 /** Lets a conflict pass if what stands at `name` is already what was to be put there. */

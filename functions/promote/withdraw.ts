@@ -1,7 +1,9 @@
-import { revocationName } from "../../shared/canonical/layout.js";
+import { markerName, revocationName } from "../../shared/canonical/layout.js";
 import { RECORD_FORMAT } from "../../shared/canonical/record.js";
+import { ignoreConflict } from "../../shared/errors.js";
 import type { Attempt } from "../../shared/lifecycle/attempt.js";
-import type { Request } from "../../shared/lifecycle/state.js";
+import { recordedOf } from "../../shared/lifecycle/recovery.js";
+import type { Intent, Request } from "../../shared/lifecycle/state.js";
 import { jsonBytes } from "../../shared/platform/objects.js";
 import { applyIntent, planReplacement, planRestoration, writeOnce } from "./tables.js";
 
@@ -10,13 +12,23 @@ import { applyIntent, planReplacement, planRestoration, writeOnce } from "./tabl
  * and storing its plan proves that its claim held while the tables were listed.
  */
 
-/** A publish was given up half-way, and the dataset is held. */
+/** Stores the plan, and takes its steps. The tables are then whole, so the markers of earlier publishes go. */
+async function carryOut(attempt: Attempt, intent: Intent, steps: () => Promise<void>): Promise<void> {
+  const { canonical } = attempt.context.platform;
+  const { markers = [] } = (await recordedOf(canonical, attempt.state)) ?? {};
+  const own = markerName(attempt.state, 0, intent.at);
+  await attempt.commit(attempt.change().set({ intent }));
+  await writeOnce(canonical, own, new Uint8Array());
+  await steps();
+  for (const marker of [...markers, await canonical.stat(own)]) if (marker) await canonical.remove(marker);
+}
+
+/** A publish was given up half-way, or the state that knew of it was lost. */
 export async function restore(attempt: Attempt): Promise<void> {
   const { context, state } = attempt;
   await attempt.clearStaging();
-  const intent = await planRestoration(context.platform, state, attempt.folder, context.now());
-  await attempt.commit(attempt.change().set({ intent }));
-  await applyIntent(context.platform, { ...intent, archives: [] });
+  const { intent, setAside } = await planRestoration(context.platform, state, attempt.folder, context.now());
+  await carryOut(attempt, intent, () => applyIntent(context.platform, { ...intent, archives: setAside }));
   await attempt.finish(attempt.change().set({ intent: null, attempts: 0, error: null }));
 }
 
@@ -28,9 +40,10 @@ export async function revoke(attempt: Attempt): Promise<void> {
   const revision = state.published_revision as number;
   await attempt.clearStaging();
   const intent = await planReplacement(canonical, state, null, [], context.now());
-  await attempt.commit(attempt.change().set({ intent }));
   const revocation = { format: RECORD_FORMAT, id: state.id, revision, revoked_at: at, actor, reason };
-  await writeOnce(canonical, revocationName(state, revision), jsonBytes(revocation));
-  await applyIntent(context.platform, intent);
+  await carryOut(attempt, intent, async () => {
+    await canonical.write(revocationName(state, revision), jsonBytes(revocation), null).catch(ignoreConflict);
+    await applyIntent(context.platform, intent);
+  });
   await attempt.finish(attempt.change(actor).set({ intent: null }).revoke(reason).answer());
 }

@@ -1,3 +1,4 @@
+import { isPartName } from "../../shared/canonical/layout.js";
 import { PartWriter } from "../../shared/canonical/part-writer.js";
 import { loadRecord } from "../../shared/canonical/record.js";
 import { SCHEMA_VERSION } from "../../shared/canonical/tables.js";
@@ -8,7 +9,7 @@ import type { Attempt } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { driftSinceOutcome, type Judgement, judge, listRaw, type RawFolder } from "../../shared/lifecycle/judge.js";
 import { describePass, holdFor, summaryOf } from "../../shared/lifecycle/policy.js";
-import { loadReport, type Report, storeReport } from "../../shared/lifecycle/report.js";
+import { findReport, type Report, storeReport } from "../../shared/lifecycle/report.js";
 import type { DatasetState, Request, State } from "../../shared/lifecycle/state.js";
 import { isHeld } from "../../shared/lifecycle/transitions.js";
 import { readBytes } from "../../shared/platform/objects.js";
@@ -47,14 +48,15 @@ async function publishedDigests({ platform, workers }: Context, state: DatasetSt
 async function judgePromoted(context: Context, state: DatasetState, raw: RawFolder) {
   const { platform, workers } = context;
   const nowhere = { write: async (name: string) => ({ name, size: 0, generation: "" }) };
-  const parts = new PartWriter(nowhere, "", workers);
+  const parts = new PartWriter(nowhere, "", workers, context.partRows);
   const judgement = await judge(context, state, raw, (batch, { names }) => parts.add(batch, names)).finally(() =>
     parts.idle(),
   );
   if (judgement.wait || judgement.hold) return { judgement, isSame: false };
   // Tables that no longer match their record are mended by publishing them again.
   const { differences } = await verifyDataset(platform.canonical, state, state.revision);
-  if (differences.length > 0) return { judgement, isSame: false };
+  if (differences.some(({ problem, path }) => problem !== "stray" || isPartName(path)))
+    return { judgement, isSame: false };
   const written = (await parts.finish(judgement.report.incidents)).map(({ digest }) => digest);
   return { judgement, isSame: written.join() === (await publishedDigests(context, state)).join() };
 }
@@ -91,10 +93,10 @@ export async function replay(attempt: Attempt): Promise<void> {
     change.to("discovered", `replayed, with a different result: ${reason}`);
   } else if (report) {
     // The files are the same, so what the gate found of them still stands.
-    const before = await loadReport(work, state.report as string);
+    const before = (await findReport(context.platform, state.report ?? "")) ?? report;
     const ofGate = before.checks.filter(({ metrics }) => "staged_faults" in metrics);
     const again = { ...report, checks: mergeResults(report.checks, ofGate), raw_files: before.raw_files };
-    change.set({ report: await storeReport(work, state, attempt.token, again), judged: summaryOf(again) });
+    change.set({ report: await storeReport(work, state, again), judged: summaryOf(again) });
   }
   await attempt.finish(change);
 }

@@ -27,7 +27,7 @@ async function decide(attempt: Attempt): Promise<void> {
     await attempt.commit(revised.to("in_validation", "validation started"));
   }
 
-  const parts = new PartWriter(platform.work, attempt.folder, context.workers);
+  const parts = new PartWriter(platform.work, attempt.folder, context.workers, context.partRows);
   const { report, wait, hold } = await judge(context, attempt.state, raw, (batch, { names }) =>
     parts.add(batch, names),
   ).finally(() => parts.idle());
@@ -35,7 +35,7 @@ async function decide(attempt: Attempt): Promise<void> {
 
   const change = attempt.change().set({
     listing: fingerprint(raw.store.location, raw.listing.objects),
-    report: await storeReport(platform.work, attempt.state, attempt.token, report),
+    report: await storeReport(platform.work, attempt.state, report),
     judged: summaryOf(report),
   });
   if (wait) {

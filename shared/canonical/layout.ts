@@ -1,4 +1,7 @@
+import { unescape as unescapeQuery } from "node:querystring";
 import type { Identity } from "../dataset/identity.js";
+import { identityOf } from "../dataset/identity.js";
+import { isDate } from "../time.js";
 import type { TableName } from "./tables.js";
 
 /** Where things are in canonical storage. Names that start with `_` lie outside every table's glob. */
@@ -14,7 +17,30 @@ export const tableFolder = (table: TableName, dataset: Identity): string => `${t
 
 export const partName = (index: number): string => `part-${String(index).padStart(5, "0")}.parquet`;
 
-export const recordFolder = (dataset: Identity): string => `_records/${partition(dataset)}`;
+export const isPartName = (path: string): boolean => /\/date=[^/]+\/part-\d{5,}\.parquet$/.test(path);
+
+export const RECORDS = "_records";
+
+export const recordFolder = (dataset: Identity): string => `${RECORDS}/${partition(dataset)}`;
+
+/** While one exists, the dataset's table folders may be half-changed. It outlives the loss of the state's intent. */
+export const markerName = (dataset: Identity, revision: number, at: string): string =>
+  `${recordFolder(dataset)}/changing-${revision}-${Date.parse(at)}`;
+
+/** What a name under `_records/` stands for, if it is one of ours. */
+export function parseRecordName(name: string): { dataset: Identity; kind: string; revision: number } | undefined {
+  const pattern =
+    /^_records\/feed=([^/]+)\/stream=([^/]+)\/date=([^/]+)\/(revision|revoked|changing)-(\d+)(\.json|-\d+)$/;
+  const [, feed, stream, date, kind, revision] = pattern.exec(name) ?? [];
+  if (!feed || !isDate(date)) return undefined;
+  return { dataset: identityOf(unescapeQuery(feed), unescapeQuery(stream), date), kind, revision: Number(revision) };
+}
+
+/** Where a file is kept that lay in the way under a part's name, and that no record accounts for. */
+export function setAsideName(dataset: Identity, path: string, sha256: string): string {
+  const parts = path.split("/");
+  return `_archive/${partition(dataset)}/unrecorded/${sha256.slice(0, 16)}-${parts[0]}-${parts.at(-1)}`;
+}
 
 export const recordName = (dataset: Identity, revision: number): string =>
   `${recordFolder(dataset)}/revision-${revision}.json`;

@@ -32,6 +32,7 @@ export class PartWriter {
     private readonly store: Pick<ObjectStore, "write">,
     private readonly folder: string,
     private readonly workers: Workers,
+    private readonly partRows = PART_ROWS,
   ) {}
 
   async add(batch: Batch, names: Names): Promise<void> {
@@ -39,9 +40,9 @@ export class PartWriter {
     for (const table of MARKET_TABLES) {
       const { rows } = this.tables[table];
       for (let from = 0, to = 0; from < batch[table].length; from = to) {
-        to = Math.min(batch[table].length, from + PART_ROWS - rows.length);
+        to = Math.min(batch[table].length, from + this.partRows - rows.length);
         appendRows(rows, batch, table, from, to);
-        if (rows.length === PART_ROWS) await this.flush(table);
+        if (rows.length === this.partRows) await this.flush(table);
       }
     }
     for (const exclusion of batch.exclusions) {
@@ -76,7 +77,7 @@ export class PartWriter {
       ends.data[row] = heap.append(Buffer.from(value));
       open.textBytes += value.length;
     }
-    return open.rows.length === PART_ROWS || open.textBytes >= PART_TEXT_BYTES;
+    return open.rows.length === this.partRows || open.textBytes >= PART_TEXT_BYTES;
   }
 
   private async flush(table: TableName): Promise<void> {

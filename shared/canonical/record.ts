@@ -2,10 +2,10 @@ import { z } from "zod";
 import type { Identity } from "../dataset/identity.js";
 import { rawFile } from "../lifecycle/report.js";
 import { lineCounts, waiver } from "../lifecycle/state.js";
-import { readJson } from "../platform/objects.js";
+import { findStored, readJson } from "../platform/objects.js";
 import type { ObjectReader } from "../platform/ports.js";
 import { parseStored } from "../stored.js";
-import { recordName } from "./layout.js";
+import { recordName, revocationName } from "./layout.js";
 import { TABLE_NAMES } from "./tables.js";
 
 export const RECORD_FORMAT = 1;
@@ -23,6 +23,8 @@ const promotionRecord = z.object({
   checks: z.record(z.string(), z.string()),
   waivers: z.array(waiver),
   ledger: lineCounts,
+  /** The report's name in the work store. Absent before 0.3.0. */
+  report: z.string().optional(),
   raw_folder: z.string(),
   raw_files: z.array(rawFile),
   /** Paths are from the canonical root. */
@@ -41,3 +43,18 @@ export async function loadRecord(
   const name = recordName(dataset, revision);
   return parseStored(promotionRecord, await readJson(canonical, name), `the promotion record ${name}`);
 }
+
+export const findRecord = (
+  canonical: ObjectReader,
+  dataset: Identity,
+  revision: number,
+): Promise<PromotionRecord | undefined> => findStored(canonical, recordName(dataset, revision), promotionRecord);
+
+const revocation = z.object({ revoked_at: z.string(), actor: z.string(), reason: z.string() });
+
+export const findRevocation = (
+  canonical: ObjectReader,
+  dataset: Identity,
+  revision: number,
+): Promise<z.infer<typeof revocation> | undefined> =>
+  findStored(canonical, revocationName(dataset, revision), revocation);

@@ -15,8 +15,9 @@ export const DEFAULT_POLICY = {
   tail_minutes: 15,
   /** How long to wait for the end of a recording, or for an absent file. */
   wait_hours: 24,
-  /** A stage that fails this many times quarantines its dataset. */
+  /** A stage that has failed this many times, and for this long, quarantines its dataset until a later try. */
   max_attempts: 5,
+  give_up_after_minutes: 60,
   /** Whether a stream that has been recording must have each day. */
   expect_daily: true,
   /** The service level: a day is on time if it is promoted this soon after its window has closed. */
@@ -51,6 +52,7 @@ export function configSchema({ checks, venues }: Catalog) {
       tail_minutes: span,
       wait_hours: span,
       max_attempts: z.int().min(1),
+      give_up_after_minutes: span,
       expect_daily: z.boolean(),
       promote_within_minutes: span,
     }),

@@ -22,3 +22,6 @@ export function identifyFolder(location: string, venues: readonly Venue[]): Iden
   const [feed, stream, date = ""] = location.split("/").slice(-3);
   return feed && stream && isDate(date) ? identityOf(feedName(venues, feed), stream, date) : undefined;
 }
+
+export const streamOf = (id: string): string => id.slice(0, id.lastIndexOf("/"));
+export const dateOf = (id: string): string => id.slice(id.lastIndexOf("/") + 1);

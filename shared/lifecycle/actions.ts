@@ -3,12 +3,12 @@ import { UsageError } from "../errors.js";
 import { listed } from "../wording.js";
 import { type Action, MESSAGE_VERSION, type Stage, type StageMessage } from "./messages.js";
 import type { DatasetState } from "./state.js";
-import { Change, isHeld, stageOf } from "./transitions.js";
+import { Change, isHeld, NO_FAILURES, stageOf } from "./transitions.js";
 
 /** What an operator can do to a dataset. Each action is one write to its state, and the stages do the rest. */
 
 type Without<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;
-export type Wish = Without<Action, "id" | "state_version">;
+export type Wish = Without<Action, "id" | "state_version" | "state_updated_at">;
 
 /** A stage that failed, and that no worker is on, can be given its attempts back. */
 const isStuck = ({ error, claim }: DatasetState): boolean => error !== null && claim === null;
@@ -52,7 +52,7 @@ function revoke(change: Change, { actor, reason }: Wish): Change {
 
 function replay(change: Change, { actor, reason }: Wish): Change {
   const { state, closed_by_operator, updated_at } = change.next;
-  if (stageOf(change.next)) return change.set({ attempts: 0, error: null });
+  if (stageOf(change.next)) return change.set(NO_FAILURES);
   change.set({ closed_by_operator: false });
   if (isHeld(state)) return change.to("in_validation", `replayed: ${reason}`);
   if (closed_by_operator) return change.to("discovered", `reopened: ${reason}`);
@@ -83,7 +83,7 @@ export interface ActionDelivery {
 
 /** The message that asks for an action on the dataset as it now stands, or a UsageError if it would be refused. */
 export function actionMessage(state: DatasetState, wish: Wish, now: Date): ActionDelivery {
-  const action = { ...wish, id: randomUUID(), state_version: state.version };
+  const action = { ...wish, id: randomUUID(), state_version: state.version, state_updated_at: state.updated_at };
   return {
     topic: stageOf(changeFor(state, action, now).next) ?? "validate",
     message: { version: MESSAGE_VERSION, id: state.id, revision: state.revision, action },

@@ -12,7 +12,7 @@ const NEWS_DAYS = 7;
 export const reasonOf = ({ error, reason }: DatasetState): string => error ?? reason;
 
 const hasStalled = (state: DatasetState, now: Date): boolean =>
-  stageOf(state) !== undefined && (state.error !== null || new Date(state.due_at ?? 0) <= now);
+  stageOf(state) !== undefined && (state.error !== null || (!state.queued && new Date(state.due_at ?? 0) <= now));
 
 export function needsAttention(state: DatasetState, now: Date): boolean {
   if (hasStalled(state, now)) return true;

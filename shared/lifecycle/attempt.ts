@@ -1,20 +1,24 @@
-import { randomUUID } from "node:crypto";
 import { ConflictError, messageOf, UsageError } from "../errors.js";
-import { PARALLEL_REQUESTS, STAGING } from "../platform/objects.js";
+import { PARALLEL_REQUESTS } from "../platform/objects.js";
 import type { ObjectInfo } from "../platform/ports.js";
+import { MINUTE, toMicros } from "../time.js";
 import { mapConcurrently } from "../work/concurrently.js";
 import { changeFor } from "./actions.js";
 import { announce, commit, drive } from "./commit.js";
 import type { Context } from "./context.js";
+import { dispatch } from "./dispatch.js";
 import type { Action, Stage, StageMessage } from "./messages.js";
+import { catchUp } from "./recovery.js";
+import { isStaged, newToken, stagingOf } from "./staging.js";
 import type { DatasetState } from "./state.js";
 import { Change, stageOf } from "./transitions.js";
 
-export const stagingOf = (id: string): string => `${STAGING}/${id}`;
+/** A failure that is stored, and that discover will take up. Its message need not come again. */
+export class LeftToDiscover extends Error {}
 
 /** One worker's claim on one stage of one dataset. Once another worker has taken over, it can commit nothing. */
 export class Attempt {
-  readonly token = randomUUID().replaceAll("-", "").slice(0, 16);
+  readonly token = newToken();
 
   constructor(
     readonly context: Context,
@@ -46,6 +50,7 @@ export class Attempt {
     if (stageOf(this.state)) await drive(this.context, this.state);
     await this.remove(staged.filter(({ name }) => !needed || !name.startsWith(needed)));
     await announce(this.context, this.state);
+    if (!stageOf(this.state)) await dispatch(this.context);
   }
 
   /** With the staged files gone, a stale worker has nothing left to copy into the tables. */
@@ -63,8 +68,8 @@ export class Attempt {
   }
 
   /** A commit after this proves that the claim still held, so that none of it can be a later attempt's. */
-  private listStaging(): Promise<ObjectInfo[]> {
-    return this.context.platform.work.list(stagingOf(this.state.id));
+  private async listStaging(): Promise<ObjectInfo[]> {
+    return (await this.context.platform.work.list(stagingOf(this.state.id))).filter(isStaged);
   }
 
   private async remove(objects: readonly ObjectInfo[]): Promise<void> {
@@ -73,25 +78,29 @@ export class Attempt {
 }
 
 /** Counts a failed attempt, and gives the work up if it was the last. Returns whether it was. */
-function countFailure({ context, stage }: Attempt, change: Change, error: string): boolean {
+function countFailure({ context, stage }: Attempt, change: Change, error: string, isHopeless = false): boolean {
   const { next } = change;
   const attempts = next.attempts + 1;
   const failed = `${stage} failed ${attempts === 1 ? "with" : `${attempts} times, last with`}: ${error}`;
-  change.set({ attempts, error: failed });
+  const since = next.failing_since ?? change.now.toISOString();
+  change.set({ attempts, error: failed, failing_since: since });
+  const { max_attempts, give_up_after_minutes } = context.config.settings(next.feed, next.stream).policy;
+  const isLasting = toMicros(change.now) - toMicros(since) >= give_up_after_minutes * MINUTE;
   // Tables that are whole, or are being put back or emptied, cannot be left so: that work is tried until it is done.
   const mustFinish =
     next.request?.kind === "revoke" || (next.intent !== null && (next.intent.applied || next.state !== "promotable"));
-  if (mustFinish || attempts < context.config.settings(next.feed, next.stream).policy.max_attempts) return false;
+  if (mustFinish || attempts < max_attempts || !(isLasting || isHopeless)) return false;
   if (next.request) change.answer(`the replay was given up: ${failed}`);
-  else change.to("quarantined", failed);
+  else change.to("quarantined", failed).set({ failing_since: since, give_ups: next.give_ups + 1 });
   return true;
 }
 
 const isConflict = (error: unknown): boolean => error instanceof ConflictError;
 
-/** An action holds for the one version of the state that its operator saw, so a second delivery does nothing. */
+/** An action is dropped if the dataset changed after its operator gave it. So a second delivery does nothing. */
 async function act(context: Context, state: DatasetState, action: Action): Promise<DatasetState> {
-  if (state.version !== action.state_version) return state;
+  const { state_version, state_updated_at = state.updated_at } = action;
+  if (state.version !== state_version || state.updated_at !== state_updated_at) return state;
   try {
     return await commit(context, changeFor(state, action, context.now()));
   } catch (error) {
@@ -112,8 +121,11 @@ export async function runStage(
   work: (attempt: Attempt) => Promise<void>,
 ): Promise<void> {
   const { state: store, exclusive, metrics } = context.platform;
-  const stored = await store.get(id);
-  if (!stored) return;
+  const found = await store.get(id);
+  if (!found) return;
+  // Normalize cannot read canonical storage, and writes nothing that lasts.
+  const stored = stage === "normalize" ? found : await catchUp(context, found);
+  if (stored !== found && stageOf(stored) !== stage) return drive(context, stored);
   const state = action ? await act(context, stored, action) : stored;
   if (stageOf(state) !== stage) return announce(context, state);
   const lapsed = state.claim !== null && !exclusive;
@@ -142,9 +154,13 @@ export async function runStage(
       throw error;
     }
     const change = attempt.change();
-    if (countFailure(attempt, change, messageOf(error))) return await attempt.finish(change);
-    await commit(context, change.set({ claim: null }));
-    throw error;
+    // A publish whose files have changed or gone will not be cured by waiting, and its tables may be half-changed.
+    const isHopeless = isConflict(error) && attempt.state.state === "promotable";
+    if (countFailure(attempt, change, messageOf(error), isHopeless)) return await attempt.finish(change);
+    const { attempts, feed, stream } = await commit(context, change.set({ claim: null }));
+    // Failures slow a whole subscription, and end as dead letters.
+    const isWornOut = attempts >= context.config.settings(feed, stream).policy.max_attempts;
+    throw isWornOut ? new LeftToDiscover(messageOf(error), { cause: error }) : error;
   }
   await metrics.record({ kind: "stage", stage, seconds: (performance.now() - started) / 1000, state: attempt.state });
 }

@@ -2,15 +2,24 @@ import { ignoreConflict } from "../errors.js";
 import type { Context } from "./context.js";
 import { MESSAGE_VERSION } from "./messages.js";
 import type { DatasetState } from "./state.js";
-import { Change, stageOf } from "./transitions.js";
+import { Change, isGivenUp, stageOf } from "./transitions.js";
 
 /** Longer than a function can run. Work that has shown no sign of life for this long has stalled. */
 export const STALL_MS = 10 * 60_000;
 
+const HOUR_MS = 3_600_000;
+
+/** A time that lies twice as far off with each try, from `firstMs` up to a day. */
+export const backedOff = (now: Date, firstMs: number, tries: number): string =>
+  new Date(now.getTime() + Math.min(24 * HOUR_MS, firstMs * 2 ** tries)).toISOString();
+
 /** Stores a change, or throws a ConflictError if someone else has written since it was read. */
 export async function commit({ platform }: Context, { next, events, now }: Change): Promise<DatasetState> {
-  if (stageOf(next) || next.unannounced) next.due_at = new Date(now.getTime() + STALL_MS).toISOString();
+  if (stageOf(next) || next.unannounced) next.due_at = backedOff(now, STALL_MS, 0);
+  else if (isGivenUp(next)) next.due_at = backedOff(now, HOUR_MS, next.give_ups - 1);
   else if (next.state !== "incomplete") next.due_at = null;
+  next.resent = null;
+  next.queued &&= stageOf(next) !== undefined && next.claim === null;
   await platform.state.put(next, events);
   return next;
 }
@@ -19,12 +28,6 @@ export async function commit({ platform }: Context, { next, events, now }: Chang
 export async function drive({ platform }: Context, state: DatasetState): Promise<void> {
   const stage = stageOf(state) ?? (state.unannounced ? "promote" : undefined);
   if (stage) await platform.bus.publish(stage, { version: MESSAGE_VERSION, id: state.id, revision: state.revision });
-}
-
-export async function commitAndDrive(context: Context, change: Change): Promise<DatasetState> {
-  const next = await commit(context, change);
-  await drive(context, next);
-  return next;
 }
 
 /** Publishes an outcome at least once, when the tables agree with it. */

@@ -8,6 +8,8 @@ export interface Context {
   config: Config;
   workers: Workers;
   now(): Date;
+  /** The most rows in a canonical file, where that is not the usual number. */
+  partRows?: number;
   /** Where one process runs several days at once: resolves when the earlier days of this stream have their outcomes. */
   earlierDaysDone?(id: string): Promise<void>;
   /** How far a stage has come with a dataset, for a progress bar. */

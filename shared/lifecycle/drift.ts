@@ -1,11 +1,26 @@
+import { findRecord } from "../canonical/record.js";
 import { isManifest, isParquet, isRawLines, MANIFEST } from "../dataset/files.js";
 import { baseName } from "../dataset/listing.js";
 import { checksumOf } from "../platform/objects.js";
-import type { ObjectInfo, ObjectReader } from "../platform/ports.js";
+import type { ObjectInfo, ObjectReader, Platform } from "../platform/ports.js";
 import type { RawFile, Report } from "./report.js";
+import { findReport } from "./report.js";
+import type { DatasetState } from "./state.js";
 
 /** How a raw folder differs from what was judged. `fewer` and `gone` are what a retention rule does to it. */
 export type Drift = "none" | "changed" | "fewer" | "gone";
+
+/** Which files a revision stands for. */
+export type Judged = Pick<Report, "source" | "lines" | "raw_files" | "raw_lines_unread">;
+
+/** From the revision's report, or else from its promotion record. Undefined if neither is left. */
+export async function judgedFiles(platform: Platform, state: DatasetState): Promise<Judged | undefined> {
+  const report = state.report === null ? undefined : await findReport(platform, state.report);
+  const record = report ? undefined : await findRecord(platform.canonical, state, state.revision);
+  return record
+    ? { source: record.source as Report["source"], lines: record.ledger, raw_files: record.raw_files }
+    : report;
+}
 
 /** Whether an object still holds the bytes that were judged. One that was only touched is read to find that out. */
 const isAsJudged = async (store: ObjectReader, object: ObjectInfo, judged: RawFile): Promise<boolean> =>
@@ -13,7 +28,7 @@ const isAsJudged = async (store: ObjectReader, object: ObjectInfo, judged: RawFi
   (judged.size === object.size && judged.sha256 === (await checksumOf(store, object)));
 
 /** Whether a file of this name could change what is published. A promoted dataset keeps its source. */
-function counts(name: string, { source, lines, raw_lines_unread }: Report, isPromoted: boolean): boolean {
+function counts(name: string, { source, lines, raw_lines_unread }: Judged, isPromoted: boolean): boolean {
   if (name === MANIFEST) return true;
   if (isRawLines(name)) return source !== "parquet" || !(isPromoted || raw_lines_unread);
   return (isParquet(name) || isManifest(name)) && (source !== "jsonl" || lines.total === 0);
@@ -22,9 +37,10 @@ function counts(name: string, { source, lines, raw_lines_unread }: Report, isPro
 export async function driftOf(
   store: ObjectReader,
   objects: readonly ObjectInfo[],
-  report: Report,
+  report: Judged | undefined,
   isPromoted: boolean,
 ): Promise<Drift> {
+  if (!report) return objects.some(({ name }) => !isManifest(baseName(name))) ? "changed" : "gone";
   const judged = new Map(report.raw_files.map((file) => [file.name, file]));
   for (const object of objects) {
     const name = baseName(object.name);

@@ -2,7 +2,7 @@ import type { EarlierDay } from "../checks/check.js";
 import type { Identity } from "../dataset/identity.js";
 import type { Platform } from "../platform/ports.js";
 import { DAY, toDate, toMicros } from "../time.js";
-import { loadReport } from "./report.js";
+import { findReport } from "./report.js";
 import type { State } from "./state.js";
 
 /** An older revision of a held day may still be published, but the day is in doubt. */
@@ -13,21 +13,22 @@ const FURTHEST = 100;
 /** Recorder Parquet lacks the types that the recorder never converts, so its counts are not those of raw lines. */
 const sameKind = (a: string, b: string): boolean => (a === "parquet") === (b === "parquet");
 
-/** The last `wanted` promoted days of a stream before this one, newest first, from their stored reports. */
+/** The last `wanted` promoted days of a stream before this one, newest first, from those of their reports that can be read. */
 export async function loadEarlierDays(
-  { state: store, work }: Pick<Platform, "state" | "work">,
+  platform: Platform,
   { feed, stream, date }: Identity,
   source: string,
   wanted: number,
 ): Promise<EarlierDay[]> {
+  const store = platform.state;
   const prefix = `${feed}/${stream}/`;
   const found: EarlierDay[] = [];
 
   async function published(id: string): Promise<EarlierDay[]> {
     const state = await store.get(id);
     if (!state?.published || HELD.includes(state.state) || !sameKind(state.published.source, source)) return [];
-    const { window, rows_by_type: rows } = await loadReport(work, state.published.report);
-    if (!window) return [];
+    const { window, rows_by_type: rows } = (await findReport(platform, state.published.report)) ?? {};
+    if (!window || !rows) return [];
     return [{ date: state.date, rows, window: { start: toMicros(window.start), end: toMicros(window.end) } }];
   }
 
@@ -43,7 +44,7 @@ export async function loadEarlierDays(
   await take(Array.from({ length: near }, (_, day) => idBefore(day + 1)));
   if (found.length < wanted) {
     const edge = idBefore(near);
-    const older = [...(await store.listings()).keys()].filter((id) => id.startsWith(prefix) && id < edge);
+    const older = [...(await store.summaries()).keys()].filter((id) => id.startsWith(prefix) && id < edge);
     await take(
       older
         .sort()

@@ -5,10 +5,10 @@ import { type SourceChoice, withSource } from "../dataset/source.js";
 import type { ObjectReader } from "../platform/ports.js";
 import { toMicros, type Window } from "../time.js";
 import type { Context } from "./context.js";
-import { type Drift, driftOf } from "./drift.js";
+import { type Drift, driftOf, judgedFiles } from "./drift.js";
 import { loadEarlierDays } from "./earlier-days.js";
 import { type Hold, holdFor, type Wait, waitForFiles, waitForTail, waivedChecks } from "./policy.js";
-import { loadReport, type Report } from "./report.js";
+import type { Report } from "./report.js";
 import type { DatasetState } from "./state.js";
 
 /** Judging a registered dataset, as validate, a replay and `show` all do. Nothing here writes. */
@@ -29,15 +29,20 @@ export async function listRaw({ platform }: Context, state: DatasetState): Promi
 /** Once a revision has had an outcome, it stands for the bytes that were judged. Until then they may grow. */
 export async function driftSinceOutcome(context: Context, state: DatasetState, raw: RawFolder): Promise<Drift> {
   if (!state.has_outcome || state.report === null) return "none";
-  const report = await loadReport(context.platform.work, state.report);
-  return driftOf(raw.store, raw.listing.objects, report, state.state === "promoted");
+  return driftOf(
+    raw.store,
+    raw.listing.objects,
+    await judgedFiles(context.platform, state),
+    state.state === "promoted",
+  );
 }
 
 /** Unless one is forced, a revision keeps the source that gave its outcome, and a promoted dataset its published one. */
 async function sourceOf({ config, platform }: Context, state: DatasetState): Promise<SourceChoice> {
   const { source } = config.settings(state.feed, state.stream).policy;
   if (source !== "auto") return source;
-  if (state.has_outcome && state.report !== null) return (await loadReport(platform.work, state.report)).source;
+  const judged = state.has_outcome ? await judgedFiles(platform, state) : undefined;
+  if (judged) return judged.source;
   if (!state.published) return "auto";
   return state.published.source === "parquet" ? "parquet" : "jsonl";
 }

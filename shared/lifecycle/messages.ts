@@ -10,6 +10,8 @@ const asked = {
   id: z.string().min(1).max(64),
   /** The version of the state that the operator saw. On any other, the action is dropped. */
   state_version: z.int().min(1),
+  /** State that was rebuilt or restored counts its versions again, and this tells the two apart. */
+  state_updated_at: z.string().optional(),
   actor: z.string().min(1).max(200),
   reason: z.string().min(1).max(2000),
 };

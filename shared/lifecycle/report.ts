@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { checkResult, incident, STATUSES } from "../checks/result.js";
-import { jsonBytes, readJson } from "../platform/objects.js";
+import { TickgateError } from "../errors.js";
+import { findStored, jsonBytes, sha256, writeNamedByContent } from "../platform/objects.js";
 import type { ObjectReader, ObjectStore } from "../platform/ports.js";
-import { parseStored } from "../stored.js";
 import { type DatasetState, lineCounts } from "./state.js";
 
 export const REPORT_FORMAT = 1;
@@ -49,17 +49,25 @@ const report = z.object({
 
 export type Report = z.infer<typeof report>;
 
-/** Each attempt writes its own report, and the state names the one that counts. Returns the name. */
-export async function storeReport(
-  work: ObjectStore,
-  state: DatasetState,
-  attempt: string,
-  document: Report,
-): Promise<string> {
-  const name = `reports/${state.id}/revision-${state.revision}-${attempt}.json`;
-  await work.write(name, jsonBytes(document), null);
+/** A report is named by its content, so rival attempts never write over each other. Returns the name. */
+export async function storeReport(work: ObjectStore, state: DatasetState, document: Report): Promise<string> {
+  const bytes = jsonBytes(document);
+  const name = `reports/${state.id}/revision-${state.revision}-${sha256(bytes).slice(0, 16)}.json`;
+  await writeNamedByContent(work, name, bytes);
   return name;
 }
 
-export const loadReport = async (work: ObjectReader, name: string): Promise<Report> =>
-  parseStored(report, await readJson(work, name), `the report ${name}`);
+/** Promote keeps a published revision's report in canonical storage too, where it is as safe as the record. */
+export const keptReportName = (name: string): string => `_${name}`;
+
+type Stores = Record<"work" | "canonical", ObjectReader>;
+
+/** Undefined if no copy of it is left that can be read. */
+export const findReport = async ({ work, canonical }: Stores, name: string): Promise<Report | undefined> =>
+  (await findStored(work, name, report)) ?? findStored(canonical, keptReportName(name), report);
+
+export async function loadReport(stores: Stores, name: string): Promise<Report> {
+  const found = await findReport(stores, name);
+  if (found) return found;
+  throw new TickgateError("stored_format", `the report ${name} is gone or cannot be read: a replay writes a new one`);
+}

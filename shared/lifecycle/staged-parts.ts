@@ -1,18 +1,25 @@
 import type { StagedPart } from "../canonical/staged.js";
+import { loadStaged } from "../canonical/staged.js";
 import { readBytes } from "../platform/objects.js";
 import { mapConcurrently } from "../work/concurrently.js";
 import type { Attempt } from "./attempt.js";
+import { stagingOf } from "./staging.js";
 
 /** A row costs about as much to write or to read back as this many stored bytes cost to decode. */
 const ROW_WEIGHT = 30;
 
-/** Staged parts follow from the raw files, so those in an earlier format are made again in place of being converted. */
-export const stageAgain = (attempt: Attempt): Promise<void> =>
+/** The parts that the last stage left. Undefined if any has expired, or an earlier release staged them in its format. */
+export async function stagedParts({ context, state }: Attempt): Promise<StagedPart[] | undefined> {
+  const { work } = context.platform;
+  const present = new Map((await work.list(stagingOf(state.id))).map(({ name, generation }) => [name, generation]));
+  const parts = present.has(state.staged as string) ? await loadStaged(work, state.staged as string) : undefined;
+  return parts?.every(({ object }) => present.get(object.name) === object.generation) ? parts : undefined;
+}
+
+/** What validate leaves follows from the raw files, so it is made again in place of being mended. */
+export const validateAgain = (attempt: Attempt): Promise<void> =>
   attempt.finish(
-    attempt
-      .change()
-      .to("quarantined", "its rows were staged by an earlier release")
-      .to("in_validation", "validation started"),
+    attempt.change().to("in_validation", "its staged rows or its report are gone, or of an earlier release"),
   );
 
 /** Reads each staged part and hands it to `use`, with enough under way to keep every thread at work. */

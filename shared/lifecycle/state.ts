@@ -93,6 +93,14 @@ export const datasetState = z.object({
   /** Failed attempts at the current stage, and what the last one failed with. */
   attempts: n,
   error: z.string().nullable(),
+  /** When the first of those attempts failed. */
+  failing_since: z.string().nullable().default(null),
+  /** How often this revision was given up for an operating error. Each time, discover waits longer to try it again. */
+  give_ups: n.default(0),
+  /** A stage has work here, and its message is held back until there is room for it. */
+  queued: z.boolean().default(false),
+  /** How often discover has sent the waiting work's message again, and when it may do so next. */
+  resent: z.object({ times: n, next_at: z.string() }).nullable().default(null),
   /** Whether this revision has had an outcome. From then on, other raw content is another revision. */
   has_outcome: z.boolean(),
   /** An outcome is stored, and is not yet known to be on the outcomes topic. */

@@ -2,14 +2,16 @@ import type { Identity } from "../dataset/identity.js";
 import type { Stage } from "./messages.js";
 import { type DatasetState, type HistoryEvent, STATE_FORMAT, type State } from "./state.js";
 
+export const NO_FAILURES = { attempts: 0, error: null, failing_since: null } as const;
+
 const STOPS = ["quarantined", "rejected"] as const;
 
 /** Any state may also go to `discovered`, as a new revision. */
 const EDGES: Record<State, readonly State[]> = {
   discovered: ["in_validation"],
   in_validation: ["validated", "incomplete", ...STOPS],
-  validated: ["normalized", ...STOPS],
-  normalized: ["promotable", ...STOPS],
+  validated: ["normalized", "in_validation", ...STOPS],
+  normalized: ["promotable", "in_validation", ...STOPS],
   promotable: ["promoted", ...STOPS],
   promoted: ["revoked"],
   incomplete: ["in_validation", "rejected"],
@@ -38,6 +40,10 @@ export function stageOf({ state, intent, request }: DatasetState): Stage | undef
 export const isHeld = (state: State): boolean => state === "quarantined" || state === "incomplete";
 
 export const isStopped = (state: string | undefined): boolean => STOPS.some((stop) => stop === state);
+
+/** Quarantined by an operating error and not by its data, so discover will try it again at `due_at`. */
+export const isGivenUp = ({ state, held_by, failing_since, closed_by_operator }: DatasetState): boolean =>
+  state === "quarantined" && held_by.length === 0 && failing_since !== null && !closed_by_operator;
 
 const isFinal = (state: State): boolean => !OWNERS[state] && state !== "incomplete";
 
@@ -77,6 +83,8 @@ export class Change {
       request: null,
       last_action: null,
       unannounced: false,
+      queued: false,
+      resent: null,
       ...freshRevision(),
     };
     return new Change(unseen, actor, now).to("discovered", reason);
@@ -98,12 +106,19 @@ export class Change {
       waiting_for: null,
       held_by: [],
       error: null,
-      attempts: next.state === "discovered" ? next.attempts : 0,
+      ...(next.state !== "discovered" && { attempts: 0, failing_since: null }),
       has_outcome: next.has_outcome || isFinal(state),
       unannounced: isFinal(state),
     });
     this.record(state, next.revision, reason);
     return this;
+  }
+
+  /** Takes up a revision whose promotion record exists, whatever this state had come to. */
+  recover(revision: number, reason: string): this {
+    Object.assign(this.next, freshRevision(), { state: "promoted", reason, revision, published_revision: revision });
+    this.record("promoted", revision, reason);
+    return this.set({ has_outcome: true, unannounced: true, closed_by_operator: false, request: null });
   }
 
   /** Ends the published revision. A newer one that is held stays as it is. */
@@ -117,7 +132,7 @@ export class Change {
   /** Ends an operator's request. The note is for one that came to no event. */
   answer(note: string | null = null): this {
     const { last_action } = this.next;
-    return this.set({ request: null, attempts: 0, error: null, last_action: last_action && { ...last_action, note } });
+    return this.set({ request: null, ...NO_FAILURES, last_action: last_action && { ...last_action, note } });
   }
 
   private record(state: State, revision: number, reason: string): void {
@@ -129,8 +144,8 @@ function freshRevision() {
   return {
     waiting_for: null,
     absent_since: null,
-    attempts: 0,
-    error: null,
+    ...NO_FAILURES,
+    give_ups: 0,
     report: null,
     judged: null,
     staged: null,

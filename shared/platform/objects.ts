@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
+import type { z } from "zod";
 import { copyInto } from "../columns/bytes.js";
-import type { ByteRange, ObjectInfo, ObjectReader } from "./ports.js";
+import { ignoreConflict } from "../errors.js";
+import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore } from "./ports.js";
 
 /** What is done with objects in any store. */
 
@@ -46,4 +48,23 @@ export async function checksumOf(store: ObjectReader, object: ObjectInfo): Promi
   const hash = createHash("sha256");
   for await (const chunk of store.read(object)) hash.update(chunk);
   return hash.digest("hex");
+}
+
+/** A stored document, or undefined if it is missing or damaged. A store that fails still throws. */
+export async function findStored<T>(store: ObjectReader, name: string, schema: z.ZodType<T>): Promise<T | undefined> {
+  const object = await store.stat(name);
+  if (!object) return undefined;
+  const text = (await readBytes(store, object)).toString();
+  try {
+    return schema.parse(JSON.parse(text));
+  } catch {
+    return undefined;
+  }
+}
+
+/** For a name that holds a checksum of the bytes. One that is there already is left, unless it has been damaged. */
+export async function writeNamedByContent(store: ObjectStore, name: string, bytes: Uint8Array): Promise<void> {
+  const standing = await store.stat(name);
+  if (standing && (await checksumOf(store, standing)) === sha256(bytes)) return;
+  await store.write(name, bytes, standing?.generation ?? null).catch(ignoreConflict);
 }

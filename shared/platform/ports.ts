@@ -1,5 +1,6 @@
 import type { StageMessage, Topic } from "../lifecycle/messages.js";
 import type { DatasetState, HistoryEvent, State } from "../lifecycle/state.js";
+import type { Summary } from "../lifecycle/summary.js";
 import type { Window } from "../time.js";
 
 /** Everything that the stages need from the place where they run. */
@@ -65,8 +66,8 @@ export interface StateStore {
   list(filter: StateFilter): Promise<DatasetState[]>;
   /** Oldest first. */
   history(id: string): Promise<HistoryEvent[]>;
-  /** Every dataset's `listing` by id, without a read per dataset. */
-  listings(): Promise<Map<string, string>>;
+  /** By id, without a read per dataset. */
+  summaries(): Promise<Map<string, Summary>>;
 }
 
 export interface Bus {
@@ -117,4 +118,6 @@ export interface Platform {
    * taken up at once and does not count as an attempt.
    */
   exclusive: boolean;
+  /** The most datasets to have in the stages at once. Left out, the bus sets the pace. */
+  capacity?: number;
 }

@@ -21,10 +21,10 @@ export interface Dataset {
   fault?: string;
 }
 
-export async function loadDataset({ work, state: store }: Platform, state: DatasetState): Promise<Dataset> {
-  const history = await store.history(state.id);
+export async function loadDataset(platform: Platform, state: DatasetState): Promise<Dataset> {
+  const history = await platform.state.history(state.id);
   try {
-    return { state, history, report: state.report === null ? undefined : await loadReport(work, state.report) };
+    return { state, history, report: state.report === null ? undefined : await loadReport(platform, state.report) };
   } catch (error) {
     return { state, history, fault: messageOf(error) };
   }

@@ -1,8 +1,8 @@
 import { ConflictError } from "../errors.js";
 import type { Context } from "../lifecycle/context.js";
 import { stageOf } from "../lifecycle/transitions.js";
-import { checksumOf, sha256 } from "../platform/objects.js";
-import { pageName, REPORTS_FOLDER } from "./layout.js";
+import { readBytes } from "../platform/objects.js";
+import { isOwnPage, pageName, REPORTS_FOLDER } from "./layout.js";
 
 const TRIES = 3;
 
@@ -26,7 +26,9 @@ export async function keepPage(
     if (dataset.fault) throw new Error(dataset.fault);
     const bytes = Buffer.from(datasetPage(dataset, { config, flags }));
     try {
-      if (old?.size === bytes.length && (await checksumOf(work, old)) === sha256(bytes)) return;
+      const standing = old && (await readBytes(work, old));
+      if (standing?.equals(bytes)) return;
+      if (standing && !isOwnPage(standing.toString())) throw new Error(`${name} is not a tickgate page`);
       await work.write(name, bytes, old?.generation ?? null);
       return;
     } catch (error) {

@@ -9,3 +9,8 @@ export const pageLink = (id: string): string => `./${pageName(id).split("/").map
 
 /** From a dataset's page to the report's folder. */
 export const UP = "../../../";
+
+/** By this, a page is known to be safe to replace. */
+export const SIGNATURE = '<meta name="generator" content="tickgate">';
+
+export const isOwnPage = (text: string): boolean => text.includes(SIGNATURE);

@@ -5,6 +5,7 @@ import type { Config } from "../config/config.js";
 import { PRODUCT_VERSION } from "../version.js";
 import { start } from "./browser.js";
 import { type Content, Html, html } from "./html.js";
+import { SIGNATURE } from "./layout.js";
 import { STYLE } from "./style.js";
 
 /** Each page holds its own style and script, so that it works alone: from a bucket, or attached to a ticket. */
@@ -25,9 +26,6 @@ const POLICY = [
 
 const LOGO =
   '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#2f5fe0"/><path d="M6 12.5l4 4 8-9" fill="none" stroke="#fff" stroke-width="2.6" stroke-linecap="round" stroke-linejoin="round"/></svg>';
-
-/** By this, a page is known to be safe to replace. */
-export const SIGNATURE = '<meta name="generator" content="tickgate">';
 
 /** What all the pages of one report share. */
 export interface Site {

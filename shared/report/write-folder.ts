@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, join } from "node:path";
 import { UsageError } from "../errors.js";
 import type { DatasetState } from "../lifecycle/state.js";
+import { liesIn } from "../platform/local/files.js";
 import type { Platform } from "../platform/ports.js";
+import { isBucketUrl } from "../platform/raw.js";
 import { mapConcurrently } from "../work/concurrently.js";
 import { datasetPage, loadDataset } from "./dataset.js";
 import { html } from "./html.js";
-import { OVERVIEW, pageLink, pageName, UP } from "./layout.js";
+import { isOwnPage, OVERVIEW, pageLink, pageName, UP } from "./layout.js";
 import { overviewPage, streamsOf } from "./overview.js";
-import { SIGNATURE, type Site } from "./page.js";
+import type { Site } from "./page.js";
 
 /** A page takes three small requests on a deployment, and nearly all of its time is waiting. */
 const PAGES_AT_ONCE = 32;
@@ -20,6 +22,12 @@ export interface FolderRequest extends Site {
   progress?(done: number, total: number): void;
 }
 
+/** An empty file is what a kill or a full disk leaves of one of ours. */
+async function isForeign(path: string): Promise<boolean> {
+  const text = existsSync(path) ? await readFile(path, "utf8") : "";
+  return text !== "" && !isOwnPage(text);
+}
+
 /** Writes the overview and a page for each dataset. One whose report cannot be read gets a page that says so. */
 export async function writeReport(
   platform: Platform,
@@ -28,10 +36,12 @@ export async function writeReport(
 ): Promise<{ overview: string; faults: { id: string; error: string }[] }> {
   const { folder } = request;
   const overview = join(folder, OVERVIEW);
-  if (states.some(({ raw }) => raw.root !== "" && (resolve(folder) + sep).startsWith(raw.root + sep))) {
+  if (
+    [...new Set(states.map(({ raw }) => raw.root))].some((root) => root && !isBucketUrl(root) && liesIn(folder, root))
+  ) {
     throw new UsageError(`${folder} is inside the raw root, which is never written: name another folder with --out`);
   }
-  if (existsSync(overview) && !(await readFile(overview, "utf8")).includes(SIGNATURE)) {
+  if (await isForeign(overview)) {
     throw new UsageError(`${overview} is not a tickgate report: name another folder with --out`);
   }
   const write = async (path: string, text: string): Promise<void> => {
@@ -51,8 +61,10 @@ export async function writeReport(
       after && html`<a rel="next" href="${UP}${pageLink(after.id)}">${after.date} ›</a>`,
       html`<a href="${UP}${OVERVIEW}">Overview</a>`,
     ];
+    const path = join(folder, pageName(id));
+    if (await isForeign(path)) return [{ id, error: `${path} is not a tickgate page, and is left as it is` }];
     const dataset = await loadDataset(platform, state);
-    await write(join(folder, pageName(id)), datasetPage(dataset, request, links));
+    await write(path, datasetPage(dataset, request, links));
     request.progress?.(++done, days.length);
     return dataset.fault ? [{ id, error: dataset.fault }] : [];
   });

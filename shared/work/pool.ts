@@ -3,7 +3,7 @@ import type { Piscina } from "piscina";
 /** Some worker threads, and how much they have in hand. */
 export class Pool {
   private readonly piscina: Promise<Piscina>;
-  private tasks = 0;
+  private readonly tasks = new Set<Promise<unknown>>();
 
   constructor(private readonly threads: number) {
     this.piscina = import("piscina").then(
@@ -26,15 +26,18 @@ export class Pool {
   }
 
   get load(): number {
-    return this.tasks / this.threads;
+    return this.tasks.size / this.threads;
   }
 
-  async run<T>(order: unknown, moved: ArrayBuffer[]): Promise<T> {
-    this.tasks++;
-    return (await this.piscina).run(order, { transferList: moved as never }).finally(() => this.tasks--);
+  run<T>(order: unknown, moved: ArrayBuffer[]): Promise<T> {
+    const task = this.piscina.then((piscina) => piscina.run(order, { transferList: moved as never }));
+    this.tasks.add(task);
+    return task.finally(() => this.tasks.delete(task));
   }
 
+  /** A reader that failed leaves tasks behind, and Piscina throws, uncaught, at an answer that comes after its end. */
   async close(): Promise<void> {
+    await Promise.allSettled(this.tasks);
     await (await this.piscina).destroy();
   }
 }

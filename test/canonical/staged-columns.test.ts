@@ -15,7 +15,7 @@ test("columns that are spoilt in staging are never promoted", async () => {
     return write.call(this, name, stored, ifGeneration);
   });
   const { root } = writeDataset({ feed: "kraken-futures", minutes: 15, lines: recorded(futuresTrades(20)) });
-  const { datasets } = await runInProcess(root, { config: { policy: { max_attempts: 1 } } });
+  const { datasets } = await runInProcess(root, { config: { policy: { max_attempts: 1, give_up_after_minutes: 0 } } });
   expect(datasets).toMatchObject([{ state: "quarantined", reason: expect.stringContaining("not as it was written") }]);
 });
 
@@ -30,7 +30,7 @@ test.each([
     return write.call(this, name, isEarlier ? Buffer.from('{"format":1,"parts":[]}') : bytes, ifGeneration);
   });
   const { root } = writeDataset({ feed: "kraken-futures", minutes: 15, lines: recorded(futuresTrades(20)) });
-  const { datasets } = await runInProcess(root, { config: { policy: { max_attempts: 1 } } });
+  const { datasets } = await runInProcess(root, { config: { policy: { max_attempts: 1, give_up_after_minutes: 0 } } });
   expect(datasets).toMatchObject([{ state: "promoted", revision: 1 }]);
   expect(lists).toBe(nth + 2);
 });

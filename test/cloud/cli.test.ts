@@ -1,14 +1,15 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { describe, expect, it } from "vitest";
+import { afterEach, describe, expect, it } from "vitest";
+import { writeInventory } from "../../shared/platform/local/inventory.js";
 import { CLI } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { DAY_START, NOW } from "../support/dataset.js";
 import { tempFolder } from "../support/folder.js";
 import { resultOf } from "../support/judge.js";
 import { HELD, KALSHI, rawDays, tablesOf } from "./days.js";
-import { CANONICAL, filesIn, PROJECT, RAW_ROOT } from "./servers/cloud.js";
+import { CANONICAL, filesIn, PROJECT, RAW_ROOT, WORK } from "./servers/cloud.js";
 import { status } from "./servers/grpc.js";
 import { connectionSeries } from "./servers/monitoring.js";
 import { useFunctions } from "./use-functions.js";
@@ -116,4 +117,59 @@ it("says so when the project has no such deployment", async () => {
   deployed.cloud.firestore.fault = () => status.NOT_FOUND;
   const { code, stderr } = await tickgate(["status", ...THERE, "--deployment", "other"]);
   expect([code, stderr]).toEqual([2, expect.stringContaining(`database "other" in ${PROJECT} does not exist`)]);
+});
+
+it("a dry run reads the connection gauge that the deployment reads", async () => {
+  const { cloud, subscriptions } = deployed;
+  const points = [{ time: DAY_START / 1000 + 60, value: 0 }];
+  cloud.monitoring.series = [connectionSeries({ feed: "kalshi" }, "pod", points)];
+  cloud.upload(rawDays([KALSHI]));
+  await subscriptions.tick().drain();
+  const forecastWith = async (uptime) => {
+    cloud.storage.put(WORK, "deployment.json", Buffer.from(JSON.stringify({ format: 1, uptime })));
+    return (await tickgate(["replay", KALSHI, "--dry-run", ...THERE])).json.datasets[0].state;
+  };
+  expect(await forecastWith({ project: "gauges", filter: null })).toBe("quarantined");
+  expect(await forecastWith(null)).toBe("promoted");
+});
+
+describe("doctor", () => {
+  const problemsOf = ({ json }) =>
+    Object.fromEntries(json.functions.map((one) => [one.function, one.problems.map(({ what }) => what)]));
+
+  it("passes a sound deployment, and touches no dataset", async () => {
+    expect(await tickgate(["doctor", ...THERE])).toMatchObject({ code: 0, json: { ok: true } });
+    expect([await deployed.states(), await deployed.platform.canonical.list("")]).toEqual([{}, []]);
+    expect(deployed.cloud.pubsub.on("outcomes")).toEqual([]);
+  });
+
+  it("names each missing grant, and a function that does not answer", async () => {
+    const { cloud, subscriptions } = deployed;
+    cloud.storage.fault = ({ kind, bucket }) => (bucket === CANONICAL && kind === "write" ? 403 : undefined);
+    cloud.pubsub.isGranted = (topic) => !topic.endsWith("outcomes");
+    subscriptions.push = async (message) => message.topic.endsWith("normalize") || deployed.functions.push(message);
+    const result = await tickgate(["doctor", "--wait", "10", ...THERE]);
+    const unpublished = expect.stringContaining("cannot publish to tickgate-outcomes");
+    expect([result.code, problemsOf(result)]).toEqual([
+      2,
+      {
+        discover: [unpublished],
+        validate: [unpublished],
+        normalize: ["it did not answer in 10 s"],
+        promote: [expect.stringMatching(/cannot change canonical storage.*403/), unpublished],
+      },
+    ]);
+  });
+
+  it("sees that the functions run another bundle", async () => {
+    const bundle = tempFolder();
+    writeInventory(bundle);
+    expect(problemsOf(await tickgate(["doctor", "--bundle", bundle, ...THERE])).promote).toEqual([
+      expect.stringContaining("another bundle"),
+    ]);
+    await deployed.redeploy({ env: { TICKGATE_BUNDLE: "abc def" } });
+    expect(problemsOf(await tickgate(["doctor", ...THERE])).promote).toEqual([
+      expect.stringContaining("that Terraform applied"),
+    ]);
+  });
 });

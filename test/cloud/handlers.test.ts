@@ -51,7 +51,7 @@ it("logs what the metrics count, with the dataset and its revision", async () =>
   for (const line of lines) expect(line).toMatchObject({ ...common, message: expect.any(String) });
 
   const of = (wanted) => lines.filter(({ event }) => event === wanted);
-  const report = await loadReport(deployed.platform.work, (await deployed.platform.state.get(KALSHI)).report);
+  const report = await loadReport(deployed.platform, (await deployed.platform.state.get(KALSHI)).report);
   expect(of("outcome")).toMatchObject([{ stage: "promote", state: "promoted" }]);
   expect(of("stage")).toMatchObject(FUNCTIONS.slice(1).map((stage) => ({ stage, seconds: expect.any(Number) })));
   expect(of("check").map(({ check }) => check)).toEqual(report.checks.map(({ check }) => check));
@@ -59,15 +59,23 @@ it("logs what the metrics count, with the dataset and its revision", async () =>
 });
 
 describe("an operating error", () => {
-  it("quarantines its dataset at the fifth attempt, and stops no other", async () => {
+  it("quarantines its dataset after five attempts and an hour, stops no other, and is cured unasked", async () => {
     const { cloud, subscriptions, platform } = deployed;
     cloud.upload(rawDays([KALSHI, KRAKEN]));
     cloud.storage.fault = ({ kind, name }) => (kind === "read" && /kraken.*gz$/.test(name) ? 403 : undefined);
     await subscriptions.tick().drain();
-    expect(await deployed.states()).toEqual({ [KALSHI]: "promoted", [KRAKEN]: "quarantined" });
-    expect((await platform.state.get(KRAKEN)).reason).toMatch(/validate failed 5 times.*cannot read gs:.*403/);
+    expect(await deployed.states()).toEqual({ [KALSHI]: "promoted", [KRAKEN]: "in_validation" });
     expect(subscriptions.refused).toBe(4);
-    expect(logged("failed")).toMatchObject(Array(4).fill({ severity: "ERROR", dataset: KRAKEN, revision: 1 }));
+    expect(logged("failed")).toMatchObject(Array(5).fill({ severity: "ERROR", dataset: KRAKEN, revision: 1 }));
+
+    await deployed.later(61);
+    await subscriptions.tick().drain();
+    expect((await platform.state.get(KRAKEN)).reason).toMatch(/validate failed 6 times.*cannot read gs:.*403/);
+
+    cloud.storage.fault = () => undefined;
+    await deployed.later(125);
+    await subscriptions.tick().drain();
+    expect(await deployed.states()).toEqual({ [KALSHI]: "promoted", [KRAKEN]: "promoted" });
   });
 
   it("of the whole cycle is tried again", async () => {
@@ -113,7 +121,7 @@ it("judges uptime from the gauge, across pages and a restart, once the query suc
   cloud.monitoring.fault = failing(status.PERMISSION_DENIED, 1, (method) => method === "ListTimeSeries");
   cloud.upload(rawDays([KALSHI]));
   await subscriptions.tick().drain();
-  const report = await loadReport(platform.work, (await platform.state.get(KALSHI)).report);
+  const report = await loadReport(platform, (await platform.state.get(KALSHI)).report);
   expect(resultOf(report, "connection_uptime")).toMatchObject({
     status: "warn",
     metrics: { uptime: 0.975, ghosts: ["ghost"] },
@@ -153,7 +161,7 @@ it("makes a cycle over settled datasets with no read of a file, and no state rea
   const counts = await measureSettledCycle(deployed.cloud, deployed.platform, deployed.subscriptions, 200, 4);
   expect(counts).toEqual({
     objects: 1000,
-    storage: { list: 1 },
+    storage: { list: 2 },
     firestore: { RunQuery: 3 },
     documentsRead: 2 * 32 + 1,
     documentsWritten: 0,

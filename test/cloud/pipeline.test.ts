@@ -141,7 +141,7 @@ describe("the four handlers give a local run's canonical bytes", () => {
     await deployed.redeploy();
     const doomed = deployed.functions;
     cloud.storage.fault = ({ kind }) => {
-      if (kind !== "copy" || cloud.storage.bucket(CANONICAL).size === 0) return undefined;
+      if (kind !== "copy" || Object.keys(tables()).length === 0) return undefined;
       void doomed.kill();
       return "silent";
     };

@@ -60,7 +60,7 @@ describe("Firestore", () => {
     const { fields } = shard.entries.mapValue;
     for (let n = 0; n < 500_000 / 32; n++) fields[`kraken-futures/s${n}/2026-07-01`] = fields[id];
     await state.put(stateOf(id, { version: 2, listing: "new" }), []);
-    expect((await state.listings()).get(id)).toBe("new");
+    expect((await state.summaries()).get(id)?.listing).toBe("new");
   });
 
   it("names a state that a newer release wrote", async () => {

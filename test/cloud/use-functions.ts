@@ -25,7 +25,7 @@ export function useFunctions() {
     },
 
     /** Moves the clock past the time in which work counts as stalled. */
-    later: () => deployed.functions.setClock(new Date(Date.parse(NOW) + 15 * 60_000).toISOString()),
+    later: (minutes = 15) => deployed.functions.setClock(new Date(Date.parse(NOW) + minutes * 60_000).toISOString()),
 
     states: async () =>
       Object.fromEntries((await deployed.platform.state.list({})).map(({ id, state }) => [id, state])),

@@ -6,6 +6,7 @@ import { STAGE_CODE } from "../../functions/stages.js";
 import { verifyDataset } from "../../shared/canonical/verify.js";
 import { needsAttention, reasonOf } from "../../shared/lifecycle/advice.js";
 import { STAGES } from "../../shared/lifecycle/messages.js";
+import { NOW } from "../support/dataset.js";
 import { ID, openDesk } from "../support/desk.js";
 
 afterEach(() => vi.restoreAllMocks());
@@ -27,8 +28,11 @@ async function failRuns(desk, times) {
   for (let run = 0; run < times; run++) await expect(desk.run()).rejects.toThrow("the disk is full");
 }
 
+/** Five attempts are then enough to give up, however soon they come. */
+const openImpatientDesk = () => openDesk({ config: { policy: { give_up_after_minutes: 0 } } });
+
 async function discovered() {
-  const desk = await openDesk();
+  const desk = await openImpatientDesk();
   desk.record();
   await discover(desk.context, { root: desk.root });
   return desk;
@@ -72,6 +76,21 @@ describe("a stage that keeps failing", () => {
     },
   );
 
+  test("gives up only after an hour, and is tried again at ever longer intervals until it is cured", async () => {
+    const desk = await openDesk();
+    desk.record();
+    const fault = breaking(desk.platform.work, "write", /\.staged/);
+    const hoursOn = (hours) => new Date(Date.parse(NOW) + hours * 3_600_000).toISOString();
+    await failRuns(desk, 8);
+    expect(await desk.run(hoursOn(1))).toMatchObject({ state: "quarantined", due_at: hoursOn(2) });
+    expect((await desk.run(hoursOn(1.5))).state).toBe("quarantined");
+    desk.setClock(hoursOn(2));
+    await failRuns(desk, 4);
+    expect(await desk.run(hoursOn(3))).toMatchObject({ state: "quarantined", due_at: hoursOn(5) });
+    fault.mockRestore();
+    expect(await desk.run(hoursOn(5))).toMatchObject({ state: "promoted", revision: 1 });
+  });
+
   test("gets its attempts back from a replay", async () => {
     const desk = await openDesk();
     desk.record();
@@ -82,7 +101,7 @@ describe("a stage that keeps failing", () => {
   });
 
   test("puts the published revision back if it had begun to replace it", async () => {
-    const desk = await openDesk();
+    const desk = await openImpatientDesk();
     desk.record();
     await desk.run();
     desk.record({ trades: 300 });
@@ -98,7 +117,7 @@ describe("a stage that keeps failing", () => {
     ["replacing", /"quotes/],
     ["archiving", /_archive.*quotes/],
   ])("puts it back without its record too, after failing at %s", async (_, pattern) => {
-    const desk = await openDesk();
+    const desk = await openImpatientDesk();
     desk.record();
     await desk.run();
     rmSync(join(desk.canonical, "_records"), { recursive: true });
@@ -119,9 +138,9 @@ describe("a stage that keeps failing", () => {
   });
 
   test("never gives up a publish whose tables are whole, and needs no staging for it", async () => {
-    const desk = await openDesk();
+    const desk = await openImpatientDesk();
     desk.record();
-    const fault = breaking(desk.platform.canonical, "write");
+    const fault = breaking(desk.platform.canonical, "write", /_records.*revision/);
     await failRuns(desk, 6);
     fault.mockRestore();
     rmSync(join(desk.workspace, "staging"), { recursive: true });
@@ -129,7 +148,7 @@ describe("a stage that keeps failing", () => {
   });
 
   test("never gives up a revoke", async () => {
-    const desk = await openDesk();
+    const desk = await openImpatientDesk();
     desk.record();
     await desk.run();
     const fault = breaking(desk.platform.canonical, "copy", /quotes/);
@@ -140,7 +159,7 @@ describe("a stage that keeps failing", () => {
   });
 
   test("gives up the replay of a promoted day, which stays promoted", async () => {
-    const desk = await openDesk({ config: { policy: { max_attempts: 1 } } });
+    const desk = await openDesk({ config: { policy: { max_attempts: 1, give_up_after_minutes: 0 } } });
     desk.record();
     await desk.run();
     breaking(desk.platform, "raw");

@@ -64,7 +64,7 @@ test("a replay with the same output touches no canonical file, and renews the re
   await desk.configure({ limits: { duplicates: { warn: 0.009 } } });
   const { report, judged } = await desk.act("replay");
   expect([await desk.platform.canonical.list(""), await desk.history()]).toEqual(before);
-  const renewed = await loadReport(desk.platform.work, report);
+  const renewed = await loadReport(desk.platform, report);
   expect([resultOf(renewed, "duplicates").status, resultOf(renewed, "schema_version").status]).toEqual([
     "pass",
     "pass",

@@ -13,7 +13,13 @@ const inState = (state, fields = {}) => ({
 
 const LEGAL = [
   ...["discovered>in_validation", "in_validation>validated", "validated>normalized", "normalized>promotable"],
-  ...["promotable>promoted", "in_validation>incomplete", "promoted>revoked"],
+  ...[
+    "promotable>promoted",
+    "validated>in_validation",
+    "normalized>in_validation",
+    "in_validation>incomplete",
+    "promoted>revoked",
+  ],
   ...["in_validation", "validated", "normalized", "promotable"].flatMap((from) => [
     `${from}>quarantined`,
     `${from}>rejected`,

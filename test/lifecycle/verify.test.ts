@@ -58,7 +58,7 @@ test("a replay mends damaged tables, and archives the old revision whole", async
   await desk.run();
   appendFileSync(join(desk.canonical, TRADES), "x");
   rmSync(join(desk.canonical, TRADES.replace("trades", "quotes")));
-  writeInto(desk.canonical, `trades/${DAY}/stray.parquet`, "x");
+  writeInto(desk.canonical, `trades/${DAY}/part-00007.parquet`, "x");
   const state = await desk.act("replay");
   expect([state.published_revision, await desk.trades()]).toEqual([2, 200]);
   expect(await verifyDataset(desk.platform.canonical, state)).toEqual({ files: 12, differences: [] });

@@ -26,7 +26,7 @@ describe.each(ADAPTERS)("state, %s", (_, open) => {
     await platform.state.put(state, [event("first")]);
     expect(await platform.state.get(state.id)).toEqual(state);
     expect(await platform.state.history(state.id)).toEqual([event("first")]);
-    expect((await platform.state.listings()).get(state.id)).toBe("abc");
+    expect((await platform.state.summaries()).get(state.id)?.listing).toBe("abc");
   });
 
   it.each(["no/such/2026-07-01", "..", "__x__", "", "9".repeat(2000)])(
@@ -46,7 +46,7 @@ describe.each(ADAPTERS)("state, %s", (_, open) => {
     }
     expect(await state.get(id)).toMatchObject({ version: 1, listing: "kept" });
     expect(await state.history(id)).toEqual([event("first")]);
-    expect((await state.listings()).get(id)).toBe("kept");
+    expect((await state.summaries()).get(id)?.listing).toBe("kept");
   });
 
   it("lets one of ten rivals write", async () => {
@@ -74,8 +74,8 @@ describe.each(ADAPTERS)("state, %s", (_, open) => {
     const ids = Array.from({ length: 40 }, (_, n) => `${feed}/s${n}/2026-07-01`);
     await Promise.all(ids.map((each) => platform.state.put(stateOf(each, { listing: each }), [])));
     await platform.state.put(stateOf(ids[0], { version: 2, listing: "changed" }), []);
-    const listings = await platform.state.listings();
-    expect(ids.map((each) => listings.get(each))).toEqual(["changed", ...ids.slice(1)]);
+    const listings = await platform.state.summaries();
+    expect(ids.map((each) => listings.get(each)?.listing)).toEqual(["changed", ...ids.slice(1)]);
   });
 
   it("lists by every combination of filters, in order of id", async () => {

@@ -50,6 +50,21 @@ function expireStaging(world: World): void {
   for (const object of world.work.list("staging")) if (world.chance(0.5)) world.work.remove(object);
 }
 
+/** The functions are stopped for a restore, wherever they are. The messages stay. */
+function loseState(world: World): void {
+  const { scheduler, database } = world;
+  const backup = world.chance(0.6) ? world.pick(database.backups) : undefined;
+  world.note(backup ? "restore state" : "lose state");
+  for (const { process } of scheduler.calls) if (process.name !== "recorder") scheduler.kill(process, () => false);
+  database.restore(backup);
+  world.invariants.stateWasRestored();
+}
+
+function deleteReports(world: World): void {
+  world.note("delete reports");
+  for (const object of world.work.list("reports")) if (world.chance(0.7)) world.work.remove(object);
+}
+
 function act(world: World): void {
   const state = world.database.get(world.pick(IDS));
   const kinds = ["release", "release", "release", "revoke", "replay", "reject"] as const;
@@ -97,4 +112,6 @@ export const EVENTS: ((world: World) => unknown)[] = [
   expireStaging,
   changeConfig,
   seek,
+  loseState,
+  deleteReports,
 ];

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { archiveName, recordName, tableFolder } from "../../shared/canonical/layout.js";
+import { archiveName, recordFolder, recordName, tableFolder } from "../../shared/canonical/layout.js";
 import { TABLE_NAMES } from "../../shared/canonical/tables.js";
 import type { Config } from "../../shared/config/config.js";
+import { identityOf } from "../../shared/dataset/identity.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import type { DatasetState, HistoryEvent } from "../../shared/lifecycle/state.js";
 import type { Services } from "./ports.js";
@@ -17,8 +18,8 @@ const EDGES = new Set(
   [
     ["discovered", "in_validation"],
     ["in_validation", "validated incomplete quarantined rejected"],
-    ["validated", "normalized quarantined rejected"],
-    ["normalized", "promotable quarantined rejected"],
+    ["validated", "normalized in_validation quarantined rejected"],
+    ["normalized", "promotable in_validation quarantined rejected"],
     ["promotable", "promoted quarantined rejected"],
     ["incomplete", "in_validation rejected"],
     ["quarantined", "in_validation rejected"],
@@ -28,7 +29,7 @@ const EDGES = new Set(
 
 /** What terraform/iam.tf grants each function on the buckets. */
 const GRANTS = {
-  discover: /^(raw\.|work\.(list|stat|read|write))/,
+  discover: /^(raw\.|work\.write|(work|canonical)\.(list|stat|read))/,
   validate: /^(raw\.|work\.|canonical\.(list|stat|read))/,
   normalize: /^work\./,
   promote: /^(work|canonical)\./,
@@ -46,7 +47,12 @@ export class Invariants {
   /** Each state in which the gate let files through. */
   private readonly admitted: DatasetState[] = [];
   private readonly written = new Set<string>();
-  private readonly previous = new Map<string, DatasetState>();
+  private previous = new Map<string, DatasetState>();
+  /** Every report that was written, since some are deleted. */
+  private readonly reports = new Map();
+  /** The datasets whose state was restored, and has not yet been seen to agree with the tables again. */
+  private readonly behind = new Set<string>();
+  private wasRestored = false;
 
   constructor(
     private readonly services: Services,
@@ -54,7 +60,16 @@ export class Invariants {
     private readonly isLocal: boolean,
   ) {
     services.canonical.onChange = (name) => this.guard(() => this.canonicalChanged(name));
+    services.work.onChange = (name) => {
+      if (name.startsWith("reports/") && services.work.stat(name)) this.reports.set(name, services.work.json(name));
+    };
     services.database.onChange = (state, events) => this.guard(() => this.stateChanged(state, events));
+  }
+
+  stateWasRestored(): void {
+    this.wasRestored = true;
+    this.previous = new Map(this.services.database.states);
+    for (const id of IDS) this.behind.add(id);
   }
 
   called(caller: string, label: string): void {
@@ -72,11 +87,13 @@ export class Invariants {
 
   private canonicalChanged(name: string): void {
     const { canonical, database } = this.services;
-    if (name.startsWith("_")) {
+    if (name.startsWith("_") && !name.includes("/changing-")) {
       assert(!this.written.has(name), `a record or an archived file changed: ${name}`);
       this.written.add(name);
     }
-    const id = IDS.find((known) => name.includes(`date=${known.slice(-10)}`)) as string;
+    const id = IDS.find((known) => name.includes(known.slice(-10))) as string;
+    // Whatever became of the state, the files of each record can be had at every moment.
+    this.recordedFilesExist(id);
     const checksum = canonical.objects.get(name)?.sha256;
     if (checksum && name.endsWith(".parquet")) {
       const isGated = this.admitted.some((at) => at.id === id && at.intent?.copies.some((c) => c.sha256 === checksum));
@@ -95,20 +112,33 @@ export class Invariants {
     let at = before?.state;
     for (const { state: to, actor, reason } of events) {
       // A revision that is held can be passed over by the revocation of an older one.
-      const isLegal = to === "discovered" || EDGES.has(`${at} > ${to}`) || (to === "revoked" && actor === OPERATOR);
+      const isRebuilt = this.wasRestored && actor === "recovery";
+      const isLegal =
+        to === "discovered" || EDGES.has(`${at} > ${to}`) || (to === "revoked" && actor === OPERATOR) || isRebuilt;
       assert(!this.isLocal || !reason.includes("the worker died"), "a killed local run counted as an attempt");
       assert(isLegal, `${state.id} went from ${at} to ${to}`);
-      assert(!before?.closed_by_operator || actor === OPERATOR, `${actor} reopened what an operator had closed`);
+      assert(
+        !before?.closed_by_operator || actor === OPERATOR || isRebuilt,
+        `${actor} reopened what an operator had closed`,
+      );
       if (to !== "revoked" || state.state === "revoked") at = to;
     }
     assert.equal(state.state, at, `${state.id} is ${state.state}, and its history says ${at}`);
-    if (events.some((event) => event.state === "promotable")) this.admitted.push(state);
+    if (events.some((event) => event.state === "promotable")) {
+      this.admitted.push(state);
+      this.behind.delete(state.id);
+      const folder = this.services.canonical
+        .list(recordFolder(state))
+        .map(({ name }) => /(revision|revoked)-(\d+)/.exec(name));
+      const newest = Math.max(0, ...folder.map((match) => Number(match?.[2] ?? 0)));
+      assert(state.revision > newest, `${state.id} is to publish revision ${state.revision} over ${newest}`);
+    }
     this.tablesEqualRecord(state);
   }
 
   /** Only while an intent is stored may the tables differ from the published revision's record. */
   private tablesEqualRecord(state: DatasetState): void {
-    if (state.intent) return;
+    if (state.intent || this.behind.has(state.id)) return;
     const { canonical } = this.services;
     const found = TABLE_NAMES.flatMap((table) => canonical.list(tableFolder(table, state)));
     const files = state.published_revision === null ? [] : this.record(state, state.published_revision).canonical_files;
@@ -117,6 +147,18 @@ export class Invariants {
       Object.fromEntries(files.map(({ path, sha256 }) => [path, sha256])),
       `the tables of ${state.id} differ from the record of revision ${state.published_revision}`,
     );
+  }
+
+  private recordedFilesExist(id: string): void {
+    const { canonical } = this.services;
+    const dataset = identityOf(...id.split("/"));
+    for (const { name } of canonical.list(recordFolder(dataset)).filter(({ name }) => name.includes("/revision-"))) {
+      const { revision, canonical_files } = canonical.json(name);
+      for (const { path, sha256 } of canonical_files) {
+        const places = [path, archiveName(dataset, revision, path)].map((at) => canonical.objects.get(at)?.sha256);
+        assert(places.includes(sha256), `${path} of revision ${revision} is kept nowhere`);
+      }
+    }
   }
 
   private record(state: DatasetState, revision: number) {
@@ -128,10 +170,19 @@ export class Invariants {
   async atTheEnd(): Promise<void> {
     // In a bucket, a lifecycle rule takes what a stale worker staged.
     if (this.isLocal) assert.deepEqual(this.services.work.list("staging"), [], "files are left in staging");
+    this.behind.clear();
+    for (const { name } of this.services.canonical.list("_records")) {
+      const state = this.services.database.states.get(IDS.find((id) => name.includes(id.slice(-10))));
+      const [, kind, revision] = /(\w+)-(\d+)[^/]*$/.exec(name);
+      assert(state && state.revision >= Number(revision) && kind !== "changing", `no state has caught up with ${name}`);
+      const isOver = state.published_revision === null || state.published_revision > Number(revision);
+      assert(kind !== "revoked" || isOver, `${name} is published again`);
+    }
     for (const state of this.admitted) await this.passedTheGate(state);
     for (const state of this.services.database.states.values()) {
       const isSettled = OUTCOMES.includes(state.state) && !state.intent && !state.claim && !state.due_at;
       assert(isSettled, `${state.id} reached no outcome: it is ${state.state} (${state.reason})`);
+      this.tablesEqualRecord(state);
       this.recordsMatchHistory(state);
       this.judgedTheLatest(state);
       const isLast = ({ id, revision, state: said }: StageMessage) =>
@@ -146,7 +197,7 @@ export class Invariants {
 
   /** The files are those that the judged bytes give, and every failure in them was waived by an operator. */
   private async passedTheGate({ id, revision, report: name, waivers, intent }: DatasetState): Promise<void> {
-    const report = this.services.work.json(name as string);
+    const report = this.reports.get(name);
     const waived = waivers.flatMap(({ checks }) => checks);
     const config = this.configs.find((one) => one.settings("kalshi", "crypto").hash === report.policy_hash) as Config;
     const expected = await reference(id, report.raw_files, config, waived);
@@ -162,20 +213,21 @@ export class Invariants {
 
   /** A record for each promotion and no other, true to what was judged, and with its files still to be had. */
   private recordsMatchHistory(state: DatasetState): void {
-    const { canonical, database, work } = this.services;
+    const { canonical, database } = this.services;
     const promoted = database.histories.get(state.id)?.filter((event) => event.state === "promoted") ?? [];
     for (let revision = 1; revision <= state.revision; revision++) {
       const times = promoted.filter((event) => event.revision === revision).length;
       const records = canonical.stat(recordName(state, revision)) ? 1 : 0;
+      // A history that was lost has no promotion for the older records, and a rebuilt one can tell of one twice.
       assert.equal(
-        times,
+        this.wasRestored && records > 0 ? records : times,
         records,
         `revision ${revision} of ${state.id} has ${times} promotions and ${records} records`,
       );
       if (records === 0) continue;
       const record = this.record(state, revision);
-      const gate = this.admitted.findLast((at) => at.id === state.id && at.revision === revision) as DatasetState;
-      const report = work.json(gate.report as string);
+      const gate = this.admitted.findLast((at) => at.revision === revision && at.report === record.report);
+      const report = this.reports.get(gate.report);
       assert.deepEqual(
         [record.ledger, record.raw_files, record.waivers],
         [report.lines, report.raw_files, gate.waivers],
@@ -187,11 +239,11 @@ export class Invariants {
     }
   }
 
-  /** No change to the raw files goes unseen. A stage that gave up has judged nothing, and an operator's word stands. */
+  /** No change to the raw files goes unseen, but that an operator's word stands. */
   private judgedTheLatest(state: DatasetState): void {
-    if (state.closed_by_operator || /^\w+ failed /.test(state.reason)) return;
-    const { raw, work } = this.services;
-    const judged = work.json(state.report as string).raw_files;
+    const { raw } = this.services;
+    if (state.closed_by_operator || raw.list(state.id).every(({ name }) => name.endsWith("manifest.json"))) return;
+    const judged = this.reports.get(state.report).raw_files;
     for (const { name } of raw.list(state.id)) {
       const file = judged.find((one) => `${state.id}/${one.name}` === name);
       const isSame = file?.sha256 === raw.objects.get(name)?.sha256 || file?.generation === raw.stat(name)?.generation;

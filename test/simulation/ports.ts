@@ -1,5 +1,6 @@
 import type { StageMessage, Topic } from "../../shared/lifecycle/messages.js";
 import { datasetState } from "../../shared/lifecycle/state.js";
+import { summarize } from "../../shared/lifecycle/summary.js";
 import { sha256 } from "../../shared/platform/objects.js";
 import type { ObjectStore, Platform } from "../../shared/platform/ports.js";
 import type { TaskInput, TaskName, TaskResult } from "../../shared/work/tasks.js";
@@ -12,6 +13,7 @@ export interface Services {
   work: Bucket;
   canonical: Bucket;
   database: Database;
+  capacity: number | undefined;
   publish(topic: Topic, message: StageMessage): void;
 }
 
@@ -42,6 +44,7 @@ export function platformOf(caller: Caller, services: Services, exclusive: boolea
   const { database } = services;
   return {
     exclusive,
+    capacity: services.capacity,
     raw: async () => storeOf(caller, "raw", services.raw),
     work: storeOf(caller, "work", services.work),
     canonical: storeOf(caller, "canonical", services.canonical),
@@ -54,8 +57,11 @@ export function platformOf(caller: Caller, services: Services, exclusive: boolea
       },
       list: (filter) => caller.call("state.list", () => database.list(filter)),
       history: (id) => caller.call(`state.history ${id}`, () => database.histories.get(id) ?? []),
-      listings: () =>
-        caller.call("state.listings", () => new Map([...database.states].map(([id, { listing }]) => [id, listing]))),
+      summaries: () =>
+        caller.call(
+          "state.summaries",
+          () => new Map([...database.states].map(([id, state]) => [id, summarize(state)])),
+        ),
     },
     bus: {
       publish: (topic, message) =>

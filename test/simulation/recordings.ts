@@ -12,8 +12,10 @@ export const IDS = DATES.map((date) => `kalshi/crypto/${date}`);
 /** The second lets a day with gaps through. */
 export const CONFIGS = [{}, { limits: { nats_continuity: { fail: 0.9 } } }];
 
-export const configOf = (index: number, max_attempts: number): Config =>
-  new Config({ ...CONFIGS[index], policy: { max_attempts } });
+export const configOf = (index: number, policy: object): Config => new Config({ ...CONFIGS[index], policy });
+
+/** So few that a table has several files, and one version has more than another. */
+export const PART_ROWS = 4;
 
 export type Files = Record<string, Buffer>;
 

@@ -4,7 +4,7 @@ import type { Config } from "../../shared/config/config.js";
 import { openRecording } from "../../shared/dataset/recording.js";
 import type { RawFile } from "../../shared/lifecycle/report.js";
 import { SimulatedWorkers, storeOf } from "./ports.js";
-import { RAW_BYTES, ROOT } from "./recordings.js";
+import { PART_ROWS, RAW_BYTES, ROOT } from "./recordings.js";
 import { Bucket } from "./services.js";
 
 export interface Reference {
@@ -40,7 +40,7 @@ async function compute(id: string, files: readonly RawFile[], config: Config, wa
   const [feed, stream, date] = id.split("/");
   const listing = { identity: { id, feed, stream, date }, folders: [id], objects: raw.list(id) };
   const workers = new SimulatedWorkers({ computing: 0 });
-  const parts = new PartWriter(storeOf(direct, "work", work), "parts", workers);
+  const parts = new PartWriter(storeOf(direct, "work", work), "parts", workers, PART_ROWS);
   const report = await assess(await openRecording(store, listing, venues), {
     config,
     workers,

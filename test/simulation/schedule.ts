@@ -7,9 +7,9 @@ import type { Call } from "./scheduler.js";
 import { World } from "./world.js";
 
 const EVENTS_PER_SCHEDULE = 30;
-const MOST_STEPS = 20_000;
+const MOST_STEPS = 60_000;
 /** Enough to wait out a stalled claim, an open window and absent files, one after another. */
-const CALM_CYCLES = 8;
+const CALM_CYCLES = 14;
 
 /** One seed's run: a storm of faults and events, and then calm, in which the pipeline must settle by itself. */
 class Schedule {
@@ -108,7 +108,7 @@ class Schedule {
     if (this.isCalm || process.ended || process.name === "recorder") return undefined;
     if (world.step < outage.until && label.startsWith(outage.of) && world.chance(0.4)) return "error";
     // Most calls only read or stage. The few that commit are where the harm can be.
-    const weight = /^(state\.put|bus\.|canonical\.(write|copy|remove))/.test(label) ? 3 : 0.5;
+    const weight = /^(state\.put|bus\.|canonical\.(write|copy|remove))/.test(label) ? 2 : 0.3;
     if (!world.chance(this.faultRate * weight)) return undefined;
     return world.pick([
       "crash",

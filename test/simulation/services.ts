@@ -54,6 +54,8 @@ export class Bucket {
 export class Database {
   readonly states = new Map<string, DatasetState>();
   readonly histories = new Map<string, HistoryEvent[]>();
+  /** What the database held before each write. */
+  readonly backups: Pick<Database, "states" | "histories">[] = [];
   onChange: (state: DatasetState, events: readonly HistoryEvent[]) => void = () => {};
 
   /** Without compare-and-set the last write wins, which is the fault that the simulation must be able to find. */
@@ -69,9 +71,18 @@ export class Database {
     if (this.compareAndSet && (this.states.get(id)?.version ?? 0) !== version - 1) {
       throw new ConflictError(`${id} was changed by someone else`);
     }
+    this.backups.push({ states: new Map(this.states), histories: new Map(this.histories) });
     this.states.set(id, state);
     this.histories.set(id, [...(this.histories.get(id) ?? []), ...events]);
     this.onChange(state, events);
+  }
+
+  /** With no backup, everything is lost. */
+  restore(backup?: Database["backups"][number]): void {
+    this.states.clear();
+    this.histories.clear();
+    for (const [id, state] of backup?.states ?? []) this.states.set(id, state);
+    for (const [id, history] of backup?.histories ?? []) this.histories.set(id, history);
   }
 
   list({ states, feed, from, to, pending }: StateFilter): DatasetState[] {

@@ -14,7 +14,7 @@ const FIRST_SEED = Number(process.env.SEED ?? 1);
 const MUST_HAPPEN = [
   ...["crash", "error", "stall"].flatMap((fault) => [`${fault} before`, `${fault} after`]),
   ...["drop", "delay", "duplicate", "seek", "record", "touch", "expire raw", "expire staging", "config"],
-  ...["release", "reject", "revoke", "replay"],
+  ...["release", "reject", "revoke", "replay", "lose state", "restore state", "delete reports"],
   ...[
     "promoted",
     "incomplete",
@@ -25,6 +25,8 @@ const MUST_HAPPEN = [
     "waived",
     "gave up",
     "given up half-way",
+    "rebuilt",
+    "tried again",
   ],
 ];
 
@@ -33,6 +35,8 @@ function happenings({ tally, database }) {
   const turns = [...database.histories.values()].flatMap((history) =>
     history.flatMap(({ state, reason }, at) => [
       state,
+      reason.includes("rebuilt from") && "rebuilt",
+      reason === "it is tried again" && "tried again",
       state === "promoted" && history.slice(0, at).some((earlier) => earlier.state === "promoted") && "superseded",
       state === "promoted" && reason.startsWith("waived") && "waived",
       /^\w+ failed /.test(reason) && (history[at - 1].state === "promotable" ? "given up half-way" : "gave up"),

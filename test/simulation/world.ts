@@ -5,13 +5,14 @@ import { promote } from "../../functions/promote/promote.js";
 import { reopenIfOutdated } from "../../functions/validate/seek.js";
 import { validate } from "../../functions/validate/validate.js";
 import type { Config } from "../../shared/config/config.js";
+import { LeftToDiscover } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage, Topic } from "../../shared/lifecycle/messages.js";
 import { type Delivery, Queue } from "../../shared/platform/local/queue.js";
 import { below, type Random, seeded } from "../../shared/sample/random.js";
 import { Invariants } from "./invariants.js";
 import { platformOf, type Services, SimulatedWorkers } from "./ports.js";
-import { CONFIGS, configOf, DATES, ROOT } from "./recordings.js";
+import { CONFIGS, configOf, DATES, PART_ROWS, ROOT } from "./recordings.js";
 import { Scheduler } from "./scheduler.js";
 import { Bucket, Database } from "./services.js";
 
@@ -36,6 +37,7 @@ export class World implements Services {
   readonly scheduler = new Scheduler();
   readonly random: Random;
   readonly isLocal: boolean;
+  readonly capacity: number | undefined;
   readonly configs: Config[];
   readonly invariants: Invariants;
   config: Config;
@@ -54,8 +56,9 @@ export class World implements Services {
     this.random = seeded(seed);
     this.database = new Database(compareAndSet);
     this.isLocal = seed % 5 === 0;
-    const attempts = this.pick([1, 2, 5]);
-    this.configs = CONFIGS.map((_, index) => configOf(index, attempts));
+    this.capacity = this.isLocal ? undefined : this.pick([1, 3]);
+    const policy = { max_attempts: this.pick([1, 2, 5]), give_up_after_minutes: this.pick([0, 0, 60]) };
+    this.configs = CONFIGS.map((_, index) => configOf(index, policy));
     this.config = this.configs[0];
     // With the second day's window open, or closed.
     this.now = Date.parse(this.pick(["2026-07-02T00:20:00Z", "2026-07-03T01:00:00Z"]));
@@ -127,12 +130,13 @@ export class World implements Services {
           config: this.config,
           workers: new SimulatedWorkers(process),
           now: () => new Date(this.now),
+          partRows: PART_ROWS,
         }),
       (ok, error) => {
         this.running--;
         if (error) this.note("threw", `${name}: ${error}`);
         if (error instanceof TypeError) this.invariants.breach ??= error;
-        if (!ok) onFailure();
+        if (!ok && !(error instanceof LeftToDiscover)) onFailure();
       },
     );
   }

@@ -1,18 +1,28 @@
 import type { Logger } from "pino";
+import { z } from "zod";
 import { codeOf, messageOf, UsageError } from "../../errors.js";
-import type { Platform } from "../ports.js";
+import { parseStored } from "../../stored.js";
+import { readJson } from "../objects.js";
+import type { Metrics, Platform } from "../ports.js";
 import { FirestoreState } from "./firestore.js";
 import { CloudMetrics } from "./metrics.js";
 import { Monitoring } from "./monitoring.js";
 import { PubSubBus } from "./pubsub.js";
-import { type DeploymentSettings, uptimeSettings } from "./settings.js";
+import { DEFAULT_UPTIME_FILTER, type DeploymentSettings, uptimeSettings } from "./settings.js";
 import { BucketReader, BucketStore, storageClient } from "./storage.js";
+
+/** Terraform writes this in the work bucket. Without it, the module's defaults are assumed. */
+export const SETTINGS_FILE = "deployment.json";
+const statedSettings = z.object({
+  format: z.literal(1),
+  uptime: z.object({ project: z.string(), filter: z.string().nullable() }).nullable(),
+});
 
 /** The clients of one deployment. They outlive a delivery, so that a warm instance keeps its connections. */
 export class Deployment {
   readonly bus: PubSubBus;
-  private readonly state: FirestoreState;
-  private readonly monitoring: Monitoring;
+  readonly state: FirestoreState;
+  readonly monitoring: Monitoring;
 
   constructor(readonly settings: DeploymentSettings) {
     this.bus = new PubSubBus(settings);
@@ -31,7 +41,18 @@ export class Deployment {
       bus,
       metrics: new CloudMetrics({ deployment: settings.name, monitoring, state, uptime: uptimeSettings(), log }),
       exclusive: false,
+      capacity: settings.capacity,
     };
+  }
+
+  /** The connection gauge as the deployed validate reads it, for a command that judges on this machine. */
+  async gauge(): Promise<Pick<Metrics, "uptime">> {
+    const { work } = this.platform();
+    const stated = (await work.stat(SETTINGS_FILE))
+      ? parseStored(statedSettings, await readJson(work, SETTINGS_FILE), SETTINGS_FILE).uptime
+      : { project: this.settings.project, filter: null };
+    const settings = stated && { project: stated.project, filter: stated.filter ?? DEFAULT_UPTIME_FILTER };
+    return { uptime: async (query) => (settings ? this.monitoring.uptime(settings, query) : undefined) };
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,4 @@
 import type { IncomingMessage } from "node:http";
-import type { Readable } from "node:stream";
 import type { File } from "@google-cloud/storage";
 import type { ByteRange } from "../ports.js";
 import { crc32c, crc32cText } from "./crc32c.js";
@@ -19,7 +18,7 @@ export async function* download(
 ): AsyncGenerator<Uint8Array> {
   const { start, end } = range ?? { start: 0, end: wholeSize };
   const size = end - start;
-  let connection: { stream: Readable; chunks: AsyncIterator<Buffer> } | undefined;
+  let connection: { chunks: AsyncIterator<Buffer>; close(): void } | undefined;
   let stated: string | undefined;
   let received = 0;
   let pieces: Buffer[] = [];
@@ -27,17 +26,19 @@ export async function* download(
   function connect() {
     const rest = size - received < wholeSize ? { start: start + received, end: end - 1 } : {};
     const stream = file.createReadStream({ decompress: false, validation: false, ...rest });
+    // A stream that is destroyed before its response has come makes the client throw, uncaught, on Node 24.
+    const answered = new Promise((resolve) => stream.on("response", resolve).on("error", resolve));
     stream.on("response", (response: IncomingMessage) => {
       // The client adds more listeners than Node allows without a warning.
       response.setMaxListeners(0);
       stated ??= /crc32c=([^,\s]+)/.exec(String(response.headers["x-goog-hash"]))?.[1];
     });
-    return { stream, chunks: stream[Symbol.asyncIterator]() };
+    return { chunks: stream[Symbol.asyncIterator](), close: () => void answered.then(() => stream.destroy()) };
   }
 
   /** Receives a block or the rest, and says whether that was the end. */
   async function receive(goal: number, isRetry: boolean): Promise<boolean> {
-    if (isRetry) connection?.stream.destroy();
+    if (isRetry) connection?.close();
     if (isRetry && size > 0 && received === size) return true;
     if (isRetry || !connection) connection = connect();
     const current = connection;
@@ -66,6 +67,6 @@ export async function* download(
       if (block.length > 0) yield block;
     }
   } finally {
-    connection?.stream.destroy();
+    connection?.close();
   }
 }

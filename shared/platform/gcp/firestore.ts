@@ -4,6 +4,8 @@ import { type CollectionReference, type DocumentSnapshot, Firestore, type Query 
 import { z } from "zod";
 import { ConflictError } from "../../errors.js";
 import { type DatasetState, datasetState, type HistoryEvent, historyEvent } from "../../lifecycle/state.js";
+import type { Summary } from "../../lifecycle/summary.js";
+import { positionOf, summarize } from "../../lifecycle/summary.js";
 import { parseStored } from "../../stored.js";
 import { compareText } from "../../wording.js";
 import { sha256 } from "../objects.js";
@@ -20,20 +22,22 @@ const LONGEST_PLAIN_STATE = 2 ** 16;
 
 const catalogShard = z.object({ format: z.literal(CATALOG_FORMAT), entries: z.record(z.string(), z.string()) });
 
-export interface CatalogEntry {
-  listing: string;
+export interface CatalogEntry extends Summary {
   quarantined: boolean;
   published: boolean;
 }
 
-const entryOf = ({ listing, state, published_revision }: DatasetState): string =>
-  `${Number(state === "quarantined")}${Number(published_revision !== null)}${listing}`;
+function entryOf(state: DatasetState): string {
+  const { listing, records, work } = summarize(state);
+  return `${Number(state.state === "quarantined")}${Number(state.published_revision !== null)}${listing} ${records} ${work}`;
+}
 
-const parseEntry = (entry: string): CatalogEntry => ({
-  quarantined: entry[0] === "1",
-  published: entry[1] === "1",
-  listing: entry.slice(2),
-});
+/** An entry from before 0.3.0 has the first word alone. It then claims the least, and a cycle looks at the state. */
+function parseEntry(entry: string): CatalogEntry {
+  const published = entry[1] === "1";
+  const [listing, records = published ? positionOf(1, false) : 0, work = "none"] = entry.slice(2).split(" ");
+  return { quarantined: entry[0] === "1", published, listing, records: Number(records), work: work as Summary["work"] };
+}
 
 const shardOf = (id: string): string => String(Number.parseInt(sha256(id).slice(0, 4), 16) % CATALOG_SHARDS);
 
@@ -118,16 +122,21 @@ export class FirestoreState implements StateStore {
     return docs.map((event) => parseStored(historyEvent, JSON.parse(event.get("document")), `the history of ${id}`));
   }
 
-  async listings(): Promise<Map<string, string>> {
-    return new Map([...(await this.catalog())].map(([id, { listing }]) => [id, listing]));
-  }
-
-  async catalog(): Promise<Map<string, CatalogEntry>> {
+  async summaries(): Promise<Map<string, CatalogEntry>> {
     const { docs } = await this.shards.get();
     const entries = docs.flatMap((shard) =>
       Object.entries(parseStored(catalogShard, shard.data(), "the catalog").entries),
     );
     return new Map(entries.map(([id, entry]) => [id, parseEntry(entry)]));
+  }
+
+  /** Reads and writes a document that belongs to no dataset, to try this account's grant. */
+  async probe(name: string): Promise<void> {
+    const document = this.db.collection("probes").doc(name);
+    await this.db.runTransaction(async (transaction) => {
+      await transaction.get(document);
+      transaction.set(document, { at: new Date().toISOString() });
+    });
   }
 
   close(): Promise<void> {

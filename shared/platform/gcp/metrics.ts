@@ -11,7 +11,7 @@ import type { UptimeSettings } from "./settings.js";
 export interface MetricsParts {
   deployment: string;
   monitoring: Monitoring;
-  state: Pick<FirestoreState, "catalog">;
+  state: Pick<FirestoreState, "summaries">;
   uptime: UptimeSettings | undefined;
   log: Logger | undefined;
 }
@@ -61,7 +61,7 @@ export class CloudMetrics implements Metrics {
     const gauges = [
       { name: "datasets_discovered", labels: {}, value: discovered },
       { name: "datasets_driven", labels: {}, value: driven },
-      ...streamGauges(await state.catalog(), now),
+      ...streamGauges(await state.summaries(), now),
     ];
     await monitoring.write(
       gauges.map((gauge) => ({ ...gauge, labels: { ...gauge.labels, deployment } })),

@@ -21,10 +21,7 @@ export class PubSubBus implements Bus {
 
   async send(topic: Topic | "discover", json: object, attributes: Record<string, string> = {}): Promise<void> {
     const name = topicName(this.settings, topic);
-    this.client ??= import("@google-cloud/pubsub").then(
-      ({ PubSub }) => new PubSub({ projectId: this.settings.project }),
-    );
-    const client = await this.client;
+    const client = await this.connected();
     // Each publish is awaited, so there is nothing to gain by waiting for a batch to fill.
     const publisher =
       this.publishers.get(name) ??
@@ -33,6 +30,22 @@ export class PubSubBus implements Bus {
     await publisher.publishMessage({ json, attributes }).catch((error: unknown) => {
       throw new Error(`cannot publish to the topic ${name}: ${messageOf(error)}`, { cause: error });
     });
+  }
+
+  /** Throws unless this account may publish there. Nothing is published, since the outcomes have other subscribers. */
+  async probe(topic: Topic): Promise<void> {
+    const permission = "pubsub.topics.publish";
+    const [granted] = await (await this.connected())
+      .topic(topicName(this.settings, topic))
+      .iam.testPermissions([permission]);
+    if (!granted[permission]) throw new Error(`it lacks ${permission}`);
+  }
+
+  private connected(): Promise<PubSub> {
+    this.client ??= import("@google-cloud/pubsub").then(
+      ({ PubSub }) => new PubSub({ projectId: this.settings.project }),
+    );
+    return this.client;
   }
 
   async close(): Promise<void> {

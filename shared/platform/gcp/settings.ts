@@ -8,6 +8,8 @@ export interface DeploymentSettings {
   workBucket: string;
   canonicalBucket: string;
   database: string;
+  /** The most datasets to have in the stages at once. */
+  capacity: number;
 }
 
 export interface UptimeSettings {
@@ -17,6 +19,9 @@ export interface UptimeSettings {
 }
 
 export const DEFAULT_DEPLOYMENT = "tickgate";
+
+/** As many as a stage has instances by default, so that no push finds them all busy. */
+export const DEFAULT_CAPACITY = 3;
 
 /** Where the bundle keeps the config, from its root. */
 export const BUNDLED_CONFIG = "deployed-config/tickgate.yaml";
@@ -40,6 +45,7 @@ export function deploymentSettings(project: string, name: string, env = process.
     workBucket: env.TICKGATE_WORK_BUCKET || `${project}-${name}-work`,
     canonicalBucket: env.TICKGATE_CANONICAL_BUCKET || `${project}-${name}-canonical`,
     database: env.TICKGATE_DATABASE || name,
+    capacity: Number(env.TICKGATE_MAX_IN_FLIGHT) || DEFAULT_CAPACITY,
   };
 }
 

@@ -4,6 +4,7 @@ import {
   closeSync,
   constants,
   type Dirent,
+  existsSync,
   fstatSync,
   fsync,
   lstatSync,
@@ -20,7 +21,7 @@ import {
   utimesSync,
 } from "node:fs";
 import { copyFile, rm, writeFile } from "node:fs/promises";
-import { dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { promisify } from "node:util";
 import { ConflictError, codeOf } from "../../errors.js";
 import { Sheets } from "../../work/sheets.js";
@@ -165,15 +166,7 @@ export class FolderStore extends FolderReader implements ObjectStore {
 
   async remove({ name, generation }: Pick<ObjectInfo, "name" | "generation">): Promise<void> {
     if (this.statNow(name)?.generation !== generation) return;
-    unlinkSync(this.pathOf(name));
-    // Like a bucket, it keeps no empty folders.
-    for (
-      let folder = dirname(name);
-      folder !== "." && readdirSync(this.pathOf(folder)).length === 0;
-      folder = dirname(folder)
-    ) {
-      rmdirSync(this.pathOf(folder));
-    }
+    removeFile(this.pathOf(""), name);
   }
 
   private require(name: string, generation: Precondition): void {
@@ -205,11 +198,34 @@ export class FolderStore extends FolderReader implements ObjectStore {
   }
 }
 
-/** Removes a folder's empty folders, and then itself if it is empty. A kill can leave them. */
-export function pruneEmptyFolders(path: string): void {
-  const entries = ifPresent(() => readdirSync(path, { withFileTypes: true }));
-  for (const entry of entries ?? []) if (entry.isDirectory()) pruneEmptyFolders(join(path, entry.name));
-  if (entries && lstatSync(path).isDirectory() && readdirSync(path).length === 0) rmdirSync(path);
+/** Removes a file under `root`, and the folders that this leaves empty, as a bucket would. Links to folders stay. */
+export function removeFile(root: string, name: string): void {
+  unlinkSync(join(root, name));
+  let folder = dirname(name);
+  while (folder !== "." && removeIfEmpty(join(root, folder))) folder = dirname(folder);
+}
+
+function removeIfEmpty(path: string): boolean {
+  const isEmpty = lstatSync(path).isDirectory() && readdirSync(path).length === 0;
+  if (isEmpty) rmdirSync(path);
+  return isEmpty;
+}
+
+/** Removes the empty folders at and under `name` that `isOurs`. A kill can leave them. */
+export function pruneEmptyFolders(root: string, name: string, isOurs: (name: string) => boolean): void {
+  const entries = isOurs(name) ? ifPresent(() => readdirSync(join(root, name), { withFileTypes: true })) : undefined;
+  for (const entry of entries ?? []) if (entry.isDirectory()) pruneEmptyFolders(root, `${name}/${entry.name}`, isOurs);
+  if (entries) removeIfEmpty(join(root, name));
+}
+
+/** Where a path leads, whether or not its end exists yet. */
+const realPath = (path: string): string =>
+  existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+
+/** Whether a path is a folder or lies under it, through any links. */
+export function liesIn(path: string, folder: string): boolean {
+  const way = relative(realPath(resolve(folder)), realPath(resolve(path)));
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
 async function flush(path: string): Promise<void> {

@@ -1,3 +1,4 @@
+import { dateOf, streamOf } from "../../dataset/identity.js";
 import type { Stage, StageMessage, Topic } from "../../lifecycle/messages.js";
 import { compareText } from "../../wording.js";
 import type { Bus } from "../ports.js";
@@ -6,9 +7,6 @@ export interface Delivery {
   stage: Stage;
   message: StageMessage;
 }
-
-const streamOf = (id: string): string => id.slice(0, id.lastIndexOf("/"));
-const dateOf = (id: string): string => id.slice(id.lastIndexOf("/") + 1);
 
 /** The in-process bus. It keeps nothing on disk: the stored states say what a killed run left undone. */
 export class Queue implements Bus {

@@ -1,6 +1,8 @@
 import Database from "libsql";
-import { ConflictError } from "../../errors.js";
+import { ConflictError, UsageError } from "../../errors.js";
 import { type DatasetState, datasetState, type HistoryEvent, historyEvent } from "../../lifecycle/state.js";
+import type { Summary } from "../../lifecycle/summary.js";
+import { summarize } from "../../lifecycle/summary.js";
 import { parseStored } from "../../stored.js";
 import type { StateFilter, StateStore } from "../ports.js";
 
@@ -24,7 +26,12 @@ export class SqliteState implements StateStore {
   constructor(path: string) {
     this.db = new Database(path);
     this.db.exec("pragma busy_timeout = 30000; pragma synchronous = normal");
-    if (this.column("select name from sqlite_master where name = 'history_is_never_removed'").length > 0) return;
+    const names = this.column("select name from sqlite_master");
+    if (names.includes("history_is_never_removed")) return;
+    if (names.length > 0) {
+      this.db.close();
+      throw new UsageError(`${path} is another program's database: name another folder with --workspace`);
+    }
     this.db.exec(`pragma journal_mode = wal; begin immediate; ${SCHEMA} commit`);
   }
 
@@ -68,8 +75,12 @@ export class SqliteState implements StateStore {
     return documents.map((document) => parseStored(historyEvent, JSON.parse(document), `the history of ${id}`));
   }
 
-  async listings(): Promise<Map<string, string>> {
-    return new Map(this.db.prepare("select id, listing from datasets").raw().all([]) as [string, string][]);
+  async summaries(): Promise<Map<string, Summary>> {
+    return new Map(this.states("select document from datasets", []).map((state) => [state.id, summarize(state)]));
+  }
+
+  ids(): string[] {
+    return this.column("select id from datasets");
   }
 
   close(): void {

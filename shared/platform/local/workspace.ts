@@ -1,10 +1,12 @@
-import { accessSync, constants, existsSync, mkdirSync, rmSync, statfsSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
+import { RECORDS } from "../../canonical/layout.js";
 import { UsageError } from "../../errors.js";
+import { isToken, stagingOf } from "../../lifecycle/staging.js";
 import { STAGING } from "../objects.js";
 import type { Metrics, Platform } from "../ports.js";
-import { openRawRoot } from "../raw.js";
-import { FolderStore, pruneEmptyFolders } from "./files.js";
+import { isBucketUrl, openRawRoot } from "../raw.js";
+import { FolderStore, liesIn, pruneEmptyFolders } from "./files.js";
 import { takeLock } from "./lock.js";
 import { Queue } from "./queue.js";
 import { SqliteState } from "./sqlite-state.js";
@@ -17,8 +19,34 @@ export interface Workspace extends Platform {
 
 const STATE_FILE = "state.db";
 const LOCK_FILE = "lock.db";
-/** It is emptied at each run, so its name must be one that nobody else would use. */
 const SCRATCH = ".tickgate-scratch";
+
+/** Every folder that a workspace writes in. */
+const OWN_FOLDERS = [STAGING, "reports", "canonical", SCRATCH];
+
+/** The raw root is never written, so it may not hold the workspace or one of its folders, nor lie in one of those. */
+export function refuseOverlap(root: string, workspace: string): void {
+  if (isBucketUrl(root)) return;
+  const own = OWN_FOLDERS.map((name) => join(workspace, name));
+  const inside = [workspace, ...own].find((folder) => liesIn(folder, root));
+  const around = own.find((folder) => liesIn(root, folder));
+  if (!inside && !around) return;
+  const overlap = around
+    ? `the raw root lies in ${around}, where tickgate writes`
+    : `${inside} is inside the raw root, which is never written`;
+  throw new UsageError(`${overlap}: name another workspace with --workspace`);
+}
+
+/** Removes what a kill can leave: files that were being written, under random names, and empty folders in staging. */
+function sweep(folder: string, state: SqliteState): void {
+  const scratch = existsSync(join(folder, SCRATCH)) ? readdirSync(join(folder, SCRATCH)) : [];
+  for (const name of scratch) if (/^[0-9a-f-]{36}$/.test(name)) rmSync(join(folder, SCRATCH, name));
+  pruneEmptyFolders(folder, SCRATCH, (name) => name === SCRATCH);
+  const staged = existsSync(join(folder, STAGING)) ? state.ids().map((id) => `${stagingOf(id)}/`) : [];
+  pruneEmptyFolders(folder, STAGING, (name) =>
+    staged.some((own) => own.startsWith(`${name}/`) || (name.startsWith(own) && isToken(name.slice(own.length)))),
+  );
+}
 
 /** SQLite needs this much for an index beside the database, and calls the lack of it only a "disk I/O error". */
 const ROOM_TO_OPEN = 32 * 1024;
@@ -28,13 +56,16 @@ function openState(folder: string): SqliteState {
     return new SqliteState(join(folder, STATE_FILE));
   } catch (error) {
     const { bavail, bsize } = statfsSync(folder);
-    throw bavail * bsize < ROOM_TO_OPEN ? new Error(`no space left on the disk that holds ${folder}`) : error;
+    throw !(error instanceof UsageError) && bavail * bsize < ROOM_TO_OPEN
+      ? new Error(`no space left on the disk that holds ${folder}`)
+      : error;
   }
 }
 
 function assemble(folder: string, metrics: Metrics, exclusive: boolean, release: () => void): Workspace {
   const scratch = join(folder, SCRATCH);
   const state = openState(folder);
+  if (exclusive) sweep(folder, state);
   return {
     raw: openRawRoot,
     // A staged file that a power cut spoils fails the gate's read-back, so it need not be flushed.
@@ -45,6 +76,7 @@ function assemble(folder: string, metrics: Metrics, exclusive: boolean, release:
     metrics,
     exclusive,
     close() {
+      if (exclusive) sweep(folder, state);
       state.close();
       release();
     },
@@ -54,6 +86,11 @@ function assemble(folder: string, metrics: Metrics, exclusive: boolean, release:
 /** Opens a workspace to look at it, also while a run is under way. */
 export function viewWorkspace(folder: string, metrics: Metrics): Workspace {
   if (!existsSync(join(folder, STATE_FILE))) {
+    if (existsSync(join(folder, "canonical", RECORDS))) {
+      throw new UsageError(
+        `${folder} has lost its ${STATE_FILE}: "tickgate run" rebuilds it from the promotion records`,
+      );
+    }
     throw new UsageError(`there is no workspace at ${folder}: "tickgate run" makes one, and --workspace names another`);
   }
   return assemble(folder, metrics, false, () => {});
@@ -71,13 +108,5 @@ export async function lockWorkspace(
     if (existsSync(path)) accessSync(path, constants.W_OK);
   }
   const unlock = await takeLock(join(folder, LOCK_FILE), onWait);
-  const sweep = (): void => {
-    rmSync(join(folder, SCRATCH), { recursive: true, force: true });
-    pruneEmptyFolders(join(folder, STAGING));
-  };
-  sweep();
-  return assemble(folder, metrics, true, () => {
-    sweep();
-    unlock();
-  });
+  return assemble(folder, metrics, true, unlock);
 }

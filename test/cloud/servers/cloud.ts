@@ -47,6 +47,7 @@ export class Cloud {
     for (const bucket of [RAW, WORK, CANONICAL]) this.storage.buckets.set(bucket, new Map());
     this.firestore.documents.clear();
     this.pubsub.published = [];
+    this.pubsub.isGranted = () => true;
     this.monitoring.series = [];
     this.monitoring.written = [];
     for (const server of this.servers) server.fault = () => undefined;

@@ -19,7 +19,7 @@ export abstract class GrpcServer {
   fault: (method: string, request: object) => GrpcFault = () => undefined;
   private readonly server = new grpc.Server();
 
-  protected listen(client: string, protos: string, name: string, methods: Record<string, Method>): Promise<string> {
+  protected serve(client: string, protos: string, name: string, methods: Record<string, Method>): void {
     const build = join(dirname(createRequire(import.meta.url).resolve(client)), "..");
     const json = JSON.parse(readFileSync(join(build, "protos", protos), "utf8"));
     const service = fromJSON(json, { longs: String, enums: String })[name] as grpc.ServiceDefinition;
@@ -38,6 +38,10 @@ export abstract class GrpcServer {
       return [method, handle];
     });
     this.server.addService(service, Object.fromEntries(handlers));
+  }
+
+  protected listen(...service: Parameters<GrpcServer["serve"]>): Promise<string> {
+    this.serve(...service);
     return new Promise((resolve, reject) =>
       this.server.bindAsync("127.0.0.1:0", grpc.ServerCredentials.createInsecure(), (error, port) =>
         error ? reject(error) : resolve(`127.0.0.1:${port}`),

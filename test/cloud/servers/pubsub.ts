@@ -11,8 +11,12 @@ export interface Published {
 /** Takes what is published, and keeps it as a topic with retention does. Pushing it is the caller's job. */
 export class PubSubServer extends GrpcServer {
   published: Published[] = [];
+  isGranted = (_topic: string): boolean => true;
 
   start(): Promise<string> {
+    this.serve("google-gax", "iam_service.json", "google.iam.v1.IAMPolicy", {
+      TestIamPermissions: ({ resource, permissions }) => ({ permissions: this.isGranted(resource) ? permissions : [] }),
+    });
     return this.listen("@google-cloud/pubsub", "protos.json", "google.pubsub.v1.Publisher", {
       Publish: ({ topic, messages }: { topic: string; messages: Pick<Published, "data" | "attributes">[] }) => ({
         messageIds: messages.map((message) => this.add({ ...message, topic }).messageId),

@@ -1,0 +1,84 @@
+import { fileURLToPath } from "node:url";
+import { messageOf } from "../shared/errors.js";
+import type { Stage } from "../shared/lifecycle/messages.js";
+import { MESSAGE_VERSION, STAGES } from "../shared/lifecycle/messages.js";
+import type { ProbeAnswer, ProbeRequest } from "../shared/lifecycle/probe.js";
+import { probeName } from "../shared/lifecycle/probe.js";
+import { topicName } from "../shared/platform/gcp/settings.js";
+import { inventoryId } from "../shared/platform/local/inventory.js";
+import { jsonBytes } from "../shared/platform/objects.js";
+import type { ObjectReader, ObjectStore } from "../shared/platform/ports.js";
+import { MINUTE, toMicros } from "../shared/time.js";
+import { PRODUCT_VERSION } from "../shared/version.js";
+import type { DeliveryContext } from "./delivery.js";
+
+type FunctionName = Stage | "discover";
+
+interface Trial {
+  by: readonly FunctionName[];
+  needs: string;
+  role: string;
+  run(): Promise<unknown>;
+}
+
+const ALL = ["discover", ...STAGES] as const;
+
+/** Each grant of terraform/iam.tf, tried on names that belong to no dataset. */
+function trialsOf({ platform, instance, now }: DeliveryContext, name: FunctionName, probe: string): Trial[] {
+  const { work, canonical, metrics } = platform;
+  const { state, bus, monitoring, settings } = instance.deployment;
+  const folder = `_probes/${probe}`;
+  const read = async (store: ObjectReader): Promise<unknown> => [await store.list(folder), await store.stat(folder)];
+  const change = async (store: ObjectStore, file: string): Promise<void> =>
+    store.remove(await store.write(file, jsonBytes({}), null));
+  const at = toMicros(now());
+  const trial = (by: Trial["by"], needs: string, role: string, run: Trial["run"]): Trial => ({ by, needs, role, run });
+  return [
+    trial(["discover", "validate"], "read the raw root", "storage.objectViewer", () =>
+      platform.raw(instance.rawRoot).then(read),
+    ),
+    trial(ALL, "read the work bucket", "storage.objectViewer", () => read(work)),
+    trial(STAGES, "change the work bucket", "storage.objectUser", () =>
+      change(work, probeName(probe, `${name}-trial`)),
+    ),
+    trial(["discover", "validate", "promote"], "read canonical storage", "storage.objectViewer", () => read(canonical)),
+    trial(["promote"], "change canonical storage", "storage.objectUser", () => change(canonical, `${folder}/trial`)),
+    trial(ALL, "change the state", "datastore.user", () => state.probe(name)),
+    ...([...STAGES, "outcomes"] as const).map((topic) =>
+      trial(ALL, `publish to ${topicName(settings, topic)}`, "pubsub.publisher", () => bus.probe(topic)),
+    ),
+    trial(["discover"], "write gauges", "monitoring.metricWriter", () =>
+      monitoring.write([{ name: "probe", labels: { deployment: settings.name }, value: 1 }], at),
+    ),
+    trial(["validate"], "read the connection gauge", "monitoring.viewer", () =>
+      metrics.uptime({ feed: "_probe", stream: "_probe", window: { start: at - MINUTE, end: at } }),
+    ),
+  ].filter(({ by }) => by.includes(name));
+}
+
+/** Tries each grant that this function needs, and leaves the answer in the work bucket. */
+export async function answerProbe(
+  context: DeliveryContext,
+  name: FunctionName,
+  { probe }: ProbeRequest,
+): Promise<void> {
+  const grants = await Promise.all(
+    trialsOf(context, name, probe).map(async ({ needs, role, run }) => ({
+      needs,
+      role: `roles/${role}`,
+      error: await run().then(() => null, messageOf),
+    })),
+  );
+  const answer: ProbeAnswer = {
+    version: MESSAGE_VERSION,
+    product_version: PRODUCT_VERSION,
+    bundle: inventoryId(fileURLToPath(new URL("../..", import.meta.url))) ?? null,
+    applied_bundle: process.env.TICKGATE_BUNDLE?.split(" ")[0] ?? null,
+    grants,
+  };
+  // A function that cannot write its answer still has it in the logs. Asking again would not help.
+  const fault = await context.platform.work
+    .write(probeName(probe, name), jsonBytes(answer), null)
+    .then(() => null, messageOf);
+  context.log.info({ event: "probe", ...answer, fault }, `answered the probe ${probe}`);
+}

@@ -1,0 +1,68 @@
+import { dateOf, streamOf } from "../dataset/identity.js";
+import { ignoreConflict } from "../errors.js";
+import { PARALLEL_REQUESTS } from "../platform/objects.js";
+import { compareText } from "../wording.js";
+import { mapConcurrently } from "../work/concurrently.js";
+import { backedOff, commit, drive, STALL_MS } from "./commit.js";
+import type { Context } from "./context.js";
+import type { DatasetState } from "./state.js";
+import { Change } from "./transitions.js";
+
+/** Which waiting work gets its message, and when. */
+
+/** Stores a change. On a platform of limited capacity, work that it leads to waits for `dispatch`. */
+export async function submit(context: Context, change: Change): Promise<DatasetState> {
+  const next = await commit(context, change.set({ queued: context.platform.capacity !== undefined }));
+  if (!next.queued) await drive(context, next);
+  return next;
+}
+
+/**
+ * Orders datasets so that the streams take turns, each with its oldest day first. A stream that already has some of
+ * `busy` waits that many turns.
+ */
+export function inTurns(ids: readonly string[], busy: readonly string[] = []): string[] {
+  const turns = new Map<string, number>();
+  const take = (id: string): number => {
+    const turn = (turns.get(streamOf(id)) ?? 0) + 1;
+    turns.set(streamOf(id), turn);
+    return turn;
+  };
+  busy.forEach(take);
+  return ids
+    .toSorted(compareText)
+    .map((id) => ({ id, turn: take(id) }))
+    .sort((a, b) => a.turn - b.turn || compareText(dateOf(b.id), dateOf(a.id)))
+    .map(({ id }) => id);
+}
+
+/** Sends queued work while there is room. Two who do so at once choose the same datasets, and one of them wins each. */
+export async function dispatch(context: Context): Promise<void> {
+  const { state: store, capacity } = context.platform;
+  if (capacity === undefined) return;
+  const summaries = [...(await store.summaries())];
+  const [queued, sent] = ["queued", "sent"].map((kind) =>
+    summaries.flatMap(([id, { work }]) => (work === kind ? id : [])),
+  );
+  const chosen = inTurns(queued, sent).slice(0, Math.max(0, capacity - sent.length));
+  await mapConcurrently(chosen, PARALLEL_REQUESTS, async (id) => {
+    const state = await store.get(id);
+    if (!state?.queued) return;
+    const change = new Change(state, "", context.now()).set({ queued: false });
+    await commit(context, change).then((next) => drive(context, next), ignoreConflict);
+  });
+}
+
+/** Sends stalled work's message again, less and less often. `due_at` stays, since a lapsed claim is known by it. */
+export async function resend(context: Context, state: DatasetState): Promise<boolean> {
+  const now = context.now();
+  if (state.queued || new Date(state.resent?.next_at ?? state.due_at ?? 0) > now) return false;
+  const times = (state.resent?.times ?? 0) + 1;
+  await drive(context, state);
+  const resent = { times, next_at: backedOff(now, STALL_MS, Math.min(times, MOST_DOUBLINGS)) };
+  await context.platform.state.put({ ...state, version: state.version + 1, resent }, []).catch(ignoreConflict);
+  return true;
+}
+
+/** About five hours between messages, so that a cure is not noticed too late for the morning. */
+const MOST_DOUBLINGS = 5;

@@ -1,0 +1,153 @@
+import { isDeepStrictEqual } from "node:util";
+import { parseRecordName, recordFolder, recordName } from "../canonical/layout.js";
+import type { PromotionRecord } from "../canonical/record.js";
+import { findRecord, findRevocation } from "../canonical/record.js";
+import { MARKET_TABLES } from "../canonical/tables.js";
+import type { Identity } from "../dataset/identity.js";
+import { ignoreConflict } from "../errors.js";
+import { checksumOf } from "../platform/objects.js";
+import type { ObjectInfo, ObjectReader, Platform } from "../platform/ports.js";
+import { commit } from "./commit.js";
+import type { Context } from "./context.js";
+import { describePass, summaryOf } from "./policy.js";
+import type { Report } from "./report.js";
+import { findReport } from "./report.js";
+import type { DatasetState } from "./state.js";
+import type { Summary } from "./summary.js";
+import { positionOf, summarize } from "./summary.js";
+import { Change } from "./transitions.js";
+
+/**
+ * The promotion records and revocations are the authority on what is published. State that was lost, or restored from
+ * an older backup, is brought up to them here.
+ */
+
+const ACTOR = "recovery";
+
+/** No folder has this fingerprint, so the next cycle holds the raw files against the record. */
+export const UNSEEN = "unseen";
+
+/** What the names in one dataset's record folder say. */
+export interface Recorded {
+  dataset: Identity;
+  /** The newest revision that was promoted, or 0. */
+  revision: number;
+  isRevoked: boolean;
+  markers: ObjectInfo[];
+}
+
+/** By id. `folder` is `_records`, or one dataset's folder in it. */
+export async function listRecorded(canonical: ObjectReader, folder: string): Promise<Map<string, Recorded>> {
+  const found = new Map<string, Recorded>();
+  for (const object of await canonical.list(folder)) {
+    const name = parseRecordName(object.name);
+    if (!name) continue;
+    const { dataset, kind, revision } = name;
+    const entry = found.get(dataset.id) ?? { dataset, revision: 0, isRevoked: false, markers: [] };
+    found.set(dataset.id, entry);
+    const isRevoked = kind === "revoked";
+    if (kind === "changing") entry.markers.push(object);
+    else if (positionOf(revision, isRevoked) > positionOf(entry.revision, entry.isRevoked)) {
+      Object.assign(entry, { revision, isRevoked });
+    }
+  }
+  return found;
+}
+
+export const recordedOf = async (canonical: ObjectReader, dataset: Identity): Promise<Recorded | undefined> =>
+  (await listRecorded(canonical, recordFolder(dataset))).get(dataset.id);
+
+export const isAhead = ({ revision, isRevoked }: Recorded, summary: Summary | undefined): boolean =>
+  positionOf(revision, isRevoked) > (summary?.records ?? 0);
+
+/** Promote writes a record or a revocation just before it stores the state that says so. */
+async function isBeingWritten(canonical: ObjectReader, state: DatasetState, recorded: Recorded): Promise<boolean> {
+  const { revision, isRevoked } = recorded;
+  if (isRevoked) return state.request?.kind === "revoke" && state.published_revision === revision;
+  if (state.state !== "promotable" || state.revision !== revision || !state.intent?.applied) return false;
+  return (await findRecord(canonical, state, revision))?.promoted_at === state.intent.at;
+}
+
+/** A record from before 0.3.0 does not name its report. The newest of that revision's which judged the same files is it. */
+async function reportOf(platform: Platform, record: PromotionRecord): Promise<{ name: string; report?: Report }> {
+  if (record.report) return { name: record.report, report: await findReport(platform, record.report) };
+  const prefix = `reports/${record.id}/revision-${record.revision}-`;
+  let best: { name: string; report?: Report } = { name: `${prefix}lost.json` };
+  for (const { name } of await platform.work.list(`reports/${record.id}`)) {
+    const report = name.startsWith(prefix) ? await findReport(platform, name) : undefined;
+    if (!report || !isDeepStrictEqual(report.raw_files, record.raw_files)) continue;
+    if (report.judged_at >= (best.report?.judged_at ?? "")) best = { name, report };
+  }
+  return best;
+}
+
+async function adopt(platform: Platform, change: Change, { dataset, revision, isRevoked }: Recorded): Promise<void> {
+  const { canonical } = platform;
+  const object = await canonical.stat(recordName(dataset, revision));
+  const record = await findRecord(canonical, dataset, revision);
+  const at = record?.promoted_at ?? change.next.updated_at;
+  const { name, report } = record ? await reportOf(platform, record) : { name: "" };
+  const files = record?.canonical_files ?? [];
+  const rows = files.reduce(
+    (sum, file) => sum + (MARKET_TABLES.some((table) => table === file.table) ? file.rows : 0),
+    0,
+  );
+  const said = report
+    ? describePass(
+        report,
+        record?.waivers.flatMap(({ checks }) => checks),
+      )
+    : "its report is gone";
+  change.recover(revision, `${said} (rebuilt from its promotion record)`).set({
+    published: {
+      at,
+      source: record?.source ?? "jsonl",
+      rows,
+      report: name,
+      record_sha256: object ? await checksumOf(canonical, object) : "",
+    },
+    first_promoted_at: change.next.first_promoted_at ?? at,
+    report: name || null,
+    judged: report ? summaryOf(report) : null,
+    waivers: record?.waivers ?? [],
+    intent: null,
+    listing: UNSEEN,
+  });
+  const { root } = change.next.raw;
+  if (record && change.next.raw.folders.length === 0) {
+    const isUnderRoot = record.raw_folder.startsWith(`${root}/`);
+    const folders = [isUnderRoot ? record.raw_folder.slice(root.length + 1) : ""];
+    change.set({ raw: { root: isUnderRoot ? root : record.raw_folder, folders } });
+  }
+  if (!isRevoked) return;
+  // Promote carries the revocation out again, since its files may not all have left the tables.
+  const revocation = await findRevocation(canonical, dataset, revision);
+  const { actor = ACTOR, reason = "its revocation cannot be read", revoked_at = at } = revocation ?? {};
+  change.set({ closed_by_operator: true, request: { kind: "revoke", actor, reason, at: revoked_at } });
+}
+
+/** The change that brings a state up to the records, if it is behind. The state is read first, and the records then. */
+export async function recovery(context: Context, state: DatasetState): Promise<Change | undefined> {
+  const { platform } = context;
+  const recorded = await recordedOf(platform.canonical, state);
+  if (!recorded) return undefined;
+  const change = new Change(state, ACTOR, context.now()).set({ claim: null });
+  const isBehind = isAhead(recorded, summarize(state)) && !(await isBeingWritten(platform.canonical, state, recorded));
+  if (isBehind) await adopt(platform, change, recorded);
+  const { intent, request, published_revision: revision, updated_at: at } = change.next;
+  if (recorded.markers.length === 0 || intent || request?.kind === "revoke") return isBehind ? change : undefined;
+  // An intent with no steps has promote put the tables back to the published revision.
+  return change.set({ intent: { revision, at, archives: [], copies: [], removals: [], applied: false } });
+}
+
+/** Gives the very same state if it was not behind. */
+export async function catchUp(context: Context, state: DatasetState): Promise<DatasetState> {
+  const change = await recovery(context, state);
+  if (!change) return state;
+  return commit(context, change).catch(async (error: unknown) => {
+    ignoreConflict(error);
+    const stored = await context.platform.state.get(state.id);
+    if (!stored) throw error;
+    return catchUp(context, stored);
+  });
+}

@@ -1,0 +1,69 @@
+import { describe, expect, it } from "vitest";
+import { actionMessage } from "../../shared/lifecycle/actions.js";
+import { writeDay } from "../support/days.js";
+import { tempFolder } from "../support/folder.js";
+import { KALSHI, KRAKEN, rawDays, tablesOf } from "./days.js";
+import { CANONICAL, WORK } from "./servers/cloud.js";
+import { useFunctions } from "./use-functions.js";
+
+const deployed = useFunctions();
+const tables = () => tablesOf(deployed.cloud.storage.bucket(CANONICAL));
+
+async function revoke(id) {
+  const wish = { kind: "revoke", actor: "ada", reason: "busted" };
+  const { topic, message } = actionMessage(await deployed.platform.state.get(id), wish, new Date());
+  await deployed.platform.bus.publish(topic, message);
+  await deployed.subscriptions.drain();
+}
+
+it.each(["lost", "restored"])("the handlers rebuild state that is %s, with the reports deleted", async (fate) => {
+  const { cloud, subscriptions, platform } = deployed;
+  cloud.upload(rawDays([KALSHI, KRAKEN]));
+  await subscriptions.tick().drain();
+  const backup = structuredClone(fate === "lost" ? new Map() : cloud.firestore.documents);
+  await revoke(KRAKEN);
+  cloud.upload(rawDays([KALSHI], 2));
+  await subscriptions.tick().drain();
+  const before = tables();
+
+  cloud.firestore.documents.clear();
+  for (const [name, document] of backup) cloud.firestore.documents.set(name, document);
+  cloud.storage.bucket(WORK).clear();
+  await subscriptions.seek().tick().drain();
+  await subscriptions.tick().drain();
+  expect(await platform.state.list({})).toMatchObject([
+    { state: "promoted", revision: 2, published_revision: 2, due_at: null },
+    { state: "revoked", revision: 1, published_revision: null, closed_by_operator: true, reason: "busted" },
+  ]);
+  expect(tables()).toEqual(before);
+});
+
+describe("a backfill", () => {
+  const ids = ["a", "b"].flatMap((stream) => [1, 2, 3].map((day) => `kraken-futures/${stream}/2026-07-0${day}`));
+  function upload() {
+    const root = tempFolder();
+    for (const [, stream, date] of ids.map((id) => id.split("/"))) writeDay({ root, stream, date });
+    deployed.cloud.upload(root);
+  }
+
+  it("has a few datasets in flight, from each stream, and goes on without another cycle", async () => {
+    upload();
+    await deployed.subscriptions.tick().drainUpTo("validate");
+    const sent = deployed.cloud.pubsub.on("validate").map(({ id }) => id);
+    expect(sent.length).toBeLessThanOrEqual(3);
+    expect(sent).toEqual(expect.arrayContaining([ids[0], ids[3]]));
+    await deployed.subscriptions.drain();
+    expect(Object.values(await deployed.states())).toEqual(ids.map(() => "promoted"));
+  });
+
+  it("is sent again less and less often while nothing takes it", async () => {
+    upload();
+    for (let minutes = 0; minutes <= 180; minutes += 15) {
+      await deployed.later(minutes);
+      await deployed.subscriptions.tick().drainUpTo("validate");
+    }
+    // At once, and after 15, 45, 90 and 180 minutes.
+    expect(deployed.cloud.pubsub.on("validate").filter(({ id }) => id === ids[0])).toHaveLength(5);
+    expect(deployed.cloud.pubsub.on("validate").filter(({ id }) => id === ids[2])).toEqual([]);
+  });
+});
