@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { identityOf } from "../shared/dataset/identity.js";
+import { identityOf } from "../shared/model/identity.js";
 import { FileMetrics } from "../shared/platform/local/metrics.js";
 import { lockWorkspace } from "../shared/platform/local/workspace.js";
 import { CLI, inScratch, measure, median } from "./measure.js";

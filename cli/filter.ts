@@ -1,6 +1,6 @@
-import { UsageError } from "../shared/errors.js";
+import { UsageError } from "../shared/base/errors.js";
+import type { Platform } from "../shared/lifecycle/ports.js";
 import { type DatasetState, STATES, type State } from "../shared/lifecycle/state.js";
-import type { Platform } from "../shared/platform/ports.js";
 import type { FilterOptions } from "./options.js";
 
 export interface StateFilterOptions extends FilterOptions {

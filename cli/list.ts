@@ -1,4 +1,4 @@
-import { counted } from "../shared/wording.js";
+import { counted } from "../shared/base/wording.js";
 import { plain } from "./terminal.js";
 
 /** Resolves when the text has gone out, so that a slow reader holds the writer back. */

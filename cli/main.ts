@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
-import { codeOf, messageOf } from "../shared/errors.js";
+import { codeOf, messageOf } from "../shared/base/errors.js";
 import { program } from "./program.js";
 import { EXIT, plain } from "./terminal.js";
 

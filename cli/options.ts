@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option } from "commander";
-import { SOURCE_CHOICES, type SourceChoice } from "../shared/dataset/source.js";
-import { UsageError } from "../shared/errors.js";
-import { isDate } from "../shared/time.js";
+import { UsageError } from "../shared/base/errors.js";
+import { isDate } from "../shared/base/time.js";
+import { SOURCE_CHOICES, type SourceChoice } from "../shared/input/listing/source.js";
 
 /** The flags that several commands share, each declared once. */
 

@@ -1,5 +1,5 @@
 import { Command, Option } from "commander";
-import { PRODUCT_VERSION } from "../shared/version.js";
+import { PRODUCT_VERSION } from "../shared/base/version.js";
 import {
   actionOptions,
   commonOptions,

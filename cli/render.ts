@@ -1,9 +1,9 @@
-import type { Check } from "../shared/checks/check.js";
-import type { CheckResult, Sample } from "../shared/checks/result.js";
-import type { LineCounts } from "../shared/ledger/ledger.js";
+import { count, counted, flagsText } from "../shared/base/wording.js";
+import type { Check } from "../shared/judge/checks/check.js";
+import type { LineCounts } from "../shared/judge/ledger/ledger.js";
 import { nextCommand, reasonOf } from "../shared/lifecycle/advice.js";
 import type { DatasetState } from "../shared/lifecycle/state.js";
-import { count, counted, flagsText } from "../shared/wording.js";
+import type { CheckResult, Sample } from "../shared/model/result.js";
 import { DEFAULT_WORKSPACE, type WorkspaceOptions } from "./options.js";
 import { plain, table } from "./terminal.js";
 

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { UsageError } from "../shared/errors.js";
+import { UsageError } from "../shared/base/errors.js";
+import { parseStored } from "../shared/base/stored.js";
+import { counted } from "../shared/base/wording.js";
 import { type CycleRequest, cycleReceipt, receiptName } from "../shared/lifecycle/cycle-request.js";
 import { MESSAGE_VERSION } from "../shared/lifecycle/messages.js";
 import type { DatasetState } from "../shared/lifecycle/state.js";
 import { isStopped, stageOf } from "../shared/lifecycle/transitions.js";
-import { readJson } from "../shared/platform/objects.js";
+import { readJson } from "../shared/model/objects.js";
 import { isBucketUrl } from "../shared/platform/raw.js";
-import { parseStored } from "../shared/stored.js";
-import { counted } from "../shared/wording.js";
 import type { RunResult } from "./commands/run.js";
 import { onDeployment } from "./deployed.js";
 import { type FilterOptions, refuseClock, type WorkspaceOptions } from "./options.js";

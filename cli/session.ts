@@ -1,9 +1,9 @@
 import type { EmbeddedContext } from "../functions/embedded.js";
-import { type Config, loadConfig } from "../shared/config/config.js";
-import { UsageError } from "../shared/errors.js";
+import { UsageError } from "../shared/base/errors.js";
+import { type Config, loadConfig } from "../shared/judge/config/config.js";
 import type { Context } from "../shared/lifecycle/context.js";
+import type { Platform } from "../shared/lifecycle/ports.js";
 import { lockWorkspace } from "../shared/platform/local/workspace.js";
-import type { Platform } from "../shared/platform/ports.js";
 import { openUptimeSource } from "../shared/platform/uptime.js";
 import { isDeployed, type WorkspaceOptions } from "./options.js";
 import { openProgress } from "./progress.js";

@@ -1,14 +1,15 @@
-import type { ExcludedRow } from "../shared/canonical/excluded.js";
-import type { Recording } from "../shared/dataset/recording.js";
-import { UsageError } from "../shared/errors.js";
-import { type Quoted, quote } from "../shared/evidence/raw-lines.js";
-import { allFindings, scanExcluded } from "../shared/evidence/rescan.js";
+import { UsageError } from "../shared/base/errors.js";
+import { clipped, listed } from "../shared/base/wording.js";
+import type { Recording } from "../shared/input/listing/recording.js";
+import { type Quoted, quote } from "../shared/input/quote.js";
 import type { Context } from "../shared/lifecycle/context.js";
 import { driftOf } from "../shared/lifecycle/drift.js";
+import { allFindings, scanExcluded } from "../shared/lifecycle/evidence/rescan.js";
 import { listRaw, openDataset } from "../shared/lifecycle/judge.js";
-import { loadReport, type Report } from "../shared/lifecycle/report.js";
+import { loadReport } from "../shared/lifecycle/reports.js";
 import type { DatasetState } from "../shared/lifecycle/state.js";
-import { clipped, listed } from "../shared/wording.js";
+import type { Report } from "../shared/model/report.js";
+import type { ExcludedRow } from "../shared/tables/excluded.js";
 import type { ShowOptions } from "./commands/show.js";
 import { ListPrinter } from "./list.js";
 import { requireChecks } from "./options.js";
@@ -48,7 +49,7 @@ async function showExcluded(subject: Subject): Promise<void> {
     lines: ({ file, line, reason, text }) => [`${file} line ${line}: ${reason}`, `    ${clipped(text, SHOWN_TEXT)}`],
   });
   if (state.state === "promoted") {
-    const { publishedExcluded } = await import("../shared/evidence/published.js");
+    const { publishedExcluded } = await import("../shared/lifecycle/evidence/published.js");
     for await (const rows of publishedExcluded(context.platform.canonical, state)) await list.add(rows);
   } else if (report.rows.excluded > 0) {
     await scanExcluded(context, state, await openRaw(subject), (rows) => list.add(rows));

@@ -1,5 +1,5 @@
 import { styleText } from "node:util";
-import { plain } from "../shared/wording.js";
+import { plain } from "../shared/base/wording.js";
 
 export const EXIT = { ok: 0, dataFailed: 1, error: 2 } as const;
 

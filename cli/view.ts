@@ -1,8 +1,8 @@
-import { UsageError } from "../shared/errors.js";
+import { UsageError } from "../shared/base/errors.js";
+import type { Platform } from "../shared/lifecycle/ports.js";
 import type { DatasetState } from "../shared/lifecycle/state.js";
 import { FileMetrics } from "../shared/platform/local/metrics.js";
 import { viewWorkspace } from "../shared/platform/local/workspace.js";
-import type { Platform } from "../shared/platform/ports.js";
 import { isDeployed, type WorkspaceOptions } from "./options.js";
 
 /** Runs `look` on the workspace or the deployment as it stands, also while work is under way. */

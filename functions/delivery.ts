@@ -1,7 +1,9 @@
 import type { CloudEvent } from "@google-cloud/functions-framework";
 import type { Logger } from "pino";
 import { z } from "zod";
-import { messageOf } from "../shared/errors.js";
+import { messageOf } from "../shared/base/errors.js";
+import { firstIssue } from "../shared/base/stored.js";
+import { clipped } from "../shared/base/wording.js";
 import { LeftToDiscover } from "../shared/lifecycle/attempt.js";
 import type { Context } from "../shared/lifecycle/context.js";
 import type { Stage } from "../shared/lifecycle/messages.js";
@@ -9,8 +11,6 @@ import type { ProbeRequest } from "../shared/lifecycle/probe.js";
 import { probeRequest } from "../shared/lifecycle/probe.js";
 import { openLog } from "../shared/platform/gcp/log.js";
 import { DEFAULT_DEPLOYMENT } from "../shared/platform/gcp/settings.js";
-import { firstIssue } from "../shared/stored.js";
-import { clipped } from "../shared/wording.js";
 import { beforeTimeout } from "./deadline.js";
 import { type Instance, openInstance } from "./instance.js";
 

@@ -1,8 +1,8 @@
 import type { Context } from "../shared/lifecycle/context.js";
 import { isStaged, stagingOf } from "../shared/lifecycle/staging.js";
 import { stageOf } from "../shared/lifecycle/transitions.js";
+import { STAGING } from "../shared/model/objects.js";
 import type { Workspace } from "../shared/platform/local/workspace.js";
-import { STAGING } from "../shared/platform/objects.js";
 import { type DiscoverRequest, discover } from "./discover/discover.js";
 import { STAGE_CODE } from "./stages.js";
 

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
-import { type Config, loadConfig } from "../shared/config/config.js";
-import { UsageError } from "../shared/errors.js";
+import { UsageError } from "../shared/base/errors.js";
+import { firstIssue } from "../shared/base/stored.js";
+import { type Config, loadConfig } from "../shared/judge/config/config.js";
 import { Deployment } from "../shared/platform/gcp/deployment.js";
 import { BUNDLED_CONFIG, DEFAULT_DEPLOYMENT, deploymentSettings } from "../shared/platform/gcp/settings.js";
-import { firstIssue } from "../shared/stored.js";
-import { Workers } from "../shared/work/workers.js";
+import { Workers } from "../shared/platform/threads/workers.js";
 
 /** What one running function keeps from one delivery to the next. */
 export interface Instance {

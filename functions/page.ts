@@ -1,7 +1,7 @@
-import { messageOf } from "../shared/errors.js";
+import { messageOf } from "../shared/base/errors.js";
+import { flagsText } from "../shared/base/wording.js";
 import type { StageMessage } from "../shared/lifecycle/messages.js";
 import { keepPage } from "../shared/report/keep-page.js";
-import { flagsText } from "../shared/wording.js";
 import type { DeliveryContext } from "./delivery.js";
 
 type Work = (context: DeliveryContext, message: StageMessage) => Promise<void>;

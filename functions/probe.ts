@@ -1,15 +1,15 @@
 import { fileURLToPath } from "node:url";
-import { messageOf } from "../shared/errors.js";
+import { messageOf } from "../shared/base/errors.js";
+import { MINUTE, toMicros } from "../shared/base/time.js";
+import { PRODUCT_VERSION } from "../shared/base/version.js";
 import type { Stage } from "../shared/lifecycle/messages.js";
 import { MESSAGE_VERSION, STAGES } from "../shared/lifecycle/messages.js";
 import type { ProbeAnswer, ProbeRequest } from "../shared/lifecycle/probe.js";
 import { probeName } from "../shared/lifecycle/probe.js";
+import { jsonBytes } from "../shared/model/objects.js";
+import type { ObjectReader, ObjectStore } from "../shared/model/store.js";
 import { topicName } from "../shared/platform/gcp/settings.js";
 import { inventoryId } from "../shared/platform/local/inventory.js";
-import { jsonBytes } from "../shared/platform/objects.js";
-import type { ObjectReader, ObjectStore } from "../shared/platform/ports.js";
-import { MINUTE, toMicros } from "../shared/time.js";
-import { PRODUCT_VERSION } from "../shared/version.js";
 import type { DeliveryContext } from "./delivery.js";
 
 type FunctionName = Stage | "discover";

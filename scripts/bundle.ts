@@ -4,11 +4,11 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { Command } from "commander";
 import { parseDocument } from "yaml";
-import { namedModules } from "../shared/config/schema.js";
-import { messageOf, UsageError } from "../shared/errors.js";
+import { messageOf, UsageError } from "../shared/base/errors.js";
+import { namedModules } from "../shared/judge/config/schema.js";
+import { jsonBytes } from "../shared/model/objects.js";
 import { BUNDLED_CONFIG } from "../shared/platform/gcp/settings.js";
 import { emptyOwnFolder, writeInventory } from "../shared/platform/local/inventory.js";
-import { jsonBytes } from "../shared/platform/objects.js";
 
 /** Writes the source that all four functions are deployed from. Cloud Build installs its dependencies. */
 
@@ -56,7 +56,7 @@ function writeConfig(out: string, config: string, companions: readonly string[])
 
 /** A module that imports a file which was left behind is found now, and not by the first message. */
 function tryConfig(out: string): void {
-  const loader = JSON.stringify(pathToFileURL(join(out, "dist/shared/config/config.js")).href);
+  const loader = JSON.stringify(pathToFileURL(join(out, "dist/shared/judge/config/config.js")).href);
   const script = `try {
     const { uptimeFile } = await (await import(${loader})).loadConfig(process.argv[1]);
     if (uptimeFile) throw new Error("a deployment reads uptime from Monitoring: leave out uptime_file");

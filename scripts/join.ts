@@ -1,14 +1,14 @@
 import { readFileSync } from "node:fs";
 import { type BuildOptions, build } from "rolldown";
 
-// Replaces three entry points that tsc wrote by a few joined files. They start in half the time. And V8 treats a
+// Replaces three entry points that tsc wrote by a few bundled files. They start in half the time. And V8 treats a
 // constant or a function of the same file as fixed, while it looks an imported one up at each use.
 
 const entries = (...names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, `./dist/${name}.js`]));
 
 /** Packages stay where npm put them, but for zod, whose hundred files take as long to load as all of ours. The
- * joiner's own helpers, from @oxc-project, are not installed. */
+ * bundler's own helpers, from @oxc-project, are not installed. */
 const common: BuildOptions = { platform: "node", external: /^(?!zod$|@oxc-project|\w:)[@\w]/ };
 const ZOD_NOTICE = `/*! This file holds zod.\n\n${readFileSync("node_modules/zod/LICENSE", "utf8")}*/`;
 
@@ -19,16 +19,16 @@ await build([
     input: entries("cli/main", "shared/index"),
     output: {
       dir: "dist",
-      chunkFileNames: "joined/main/[name].js",
+      chunkFileNames: "bundled/of/main/[name].js",
       banner: ({ moduleIds }) => (moduleIds.some((id) => /[/\\]zod[/\\]/.test(id)) ? ZOD_NOTICE : ""),
     },
   },
   {
     ...common,
-    input: entries("shared/work/thread"),
+    input: entries("shared/platform/threads/thread"),
     output: {
       dir: "dist",
-      chunkFileNames: "joined/thread/[name].js",
+      chunkFileNames: "bundled/of/thread/[name].js",
       codeSplitting: { groups: [{ name: "decoder", test: /line-decoder|venues/ }] },
     },
   },

@@ -1,7 +1,7 @@
 import { parseArgs } from "node:util";
+import { usableCpus } from "../../shared/platform/threads/cpus.js";
 import { archive } from "../../shared/sample/archive.js";
 import { type DayOptions, sampleDay } from "../../shared/sample/day.js";
-import { usableCpus } from "../../shared/work/cpus.js";
 import { FUNCTIONS, Functions, functionOf } from "../../test/cloud/functions.js";
 import { Cloud } from "../../test/cloud/servers/cloud.js";
 import { Subscriptions } from "../../test/cloud/subscriptions.js";

@@ -1,4 +1,4 @@
-import type { CheckResult } from "../../shared/checks/result.js";
+import type { CheckResult } from "../../shared/model/result.js";
 import { type DayOptions, sampleDay } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
 import { below, seeded } from "../../shared/sample/random.js";

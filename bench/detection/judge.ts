@@ -1,14 +1,14 @@
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { assess } from "../../shared/assess.js";
-import type { CheckResult } from "../../shared/checks/result.js";
-import { Config } from "../../shared/config/config.js";
-import { openPaths } from "../../shared/dataset/paths.js";
+import { assess } from "../../shared/judge/assess.js";
+import { Config } from "../../shared/judge/config/config.js";
+import type { CheckResult } from "../../shared/model/result.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
+import { openPaths } from "../../shared/platform/paths.js";
+import { Workers } from "../../shared/platform/threads/workers.js";
 import { archive } from "../../shared/sample/archive.js";
 import type { DayOptions, SampleLine } from "../../shared/sample/day.js";
-import { Workers } from "../../shared/work/workers.js";
 import type { FaultyDay } from "./fault.js";
 
 export const DATE = "2026-07-01";

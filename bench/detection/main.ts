@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import { count } from "../../shared/base/wording.js";
 import { SAMPLE_FEEDS, type SampleFeed } from "../../shared/sample/dialects.js";
-import { count } from "../../shared/wording.js";
 import { FAULTS } from "./faults/index.js";
 import { type Alarm, falseAlarms, healthyDay } from "./healthy.js";
 import { faultTable, markdown, type Row, summary } from "./table.js";

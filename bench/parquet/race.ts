@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import type { Report } from "../../shared/lifecycle/report.js";
+import type { Report } from "../../shared/model/report.js";
 import { archive } from "../../shared/sample/archive.js";
 import { sampleDay } from "../../shared/sample/day.js";
 import { openDuckDb } from "../duckdb.js";

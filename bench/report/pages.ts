@@ -2,10 +2,10 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { EXIT } from "../../cli/terminal.js";
+import { DAY, toDate, toMicros } from "../../shared/base/time.js";
 import { archive } from "../../shared/sample/archive.js";
 import { sampleDay } from "../../shared/sample/day.js";
 import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
-import { DAY, toDate, toMicros } from "../../shared/time.js";
 import { CLI, inScratch, measure, median, rounded } from "../measure.js";
 
 /** Times `tickgate report`, whole process, on a workspace of judged days whose raw root has been removed. */

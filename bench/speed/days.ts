@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { MANIFEST } from "../../shared/dataset/files.js";
+import { MANIFEST } from "../../shared/input/listing/files.js";
 import { archive } from "../../shared/sample/archive.js";
 import { sampleDay } from "../../shared/sample/day.js";
 import type { DayOptions } from "../../shared/sample/plan.js";

@@ -1,5 +1,5 @@
-import { loadConfig } from "../../shared/config/config.js";
-import { judgePaths } from "../../shared/judge-paths.js";
+import { loadConfig } from "../../shared/judge/config/config.js";
+import { judgePaths } from "../../shared/platform/judge-paths.js";
 import type { CommonOptions } from "../options.js";
 import { openProgress } from "../progress.js";
 import { ledgerLine, resultLines } from "../render.js";

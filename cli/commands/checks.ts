@@ -1,5 +1,5 @@
-import { describeCheck } from "../../shared/checks/describe.js";
-import { loadConfig } from "../../shared/config/config.js";
+import { describeCheck } from "../../shared/judge/checks/describe.js";
+import { loadConfig } from "../../shared/judge/config/config.js";
 import { type CommonOptions, requireChecks } from "../options.js";
 import { EXIT, print, table } from "../terminal.js";
 

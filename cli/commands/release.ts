@@ -1,4 +1,4 @@
-import { loadConfig } from "../../shared/config/config.js";
+import { loadConfig } from "../../shared/judge/config/config.js";
 import { FEWER_ROWS } from "../../shared/lifecycle/policy.js";
 import { type ActionOptions, actOn, signature } from "../act.js";
 import { requireChecks } from "../options.js";

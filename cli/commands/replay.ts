@@ -1,12 +1,12 @@
 import { forecast } from "../../functions/validate/replay.js";
-import { messageOf, UsageError } from "../../shared/errors.js";
+import { mapConcurrently } from "../../shared/base/concurrently.js";
+import { messageOf, UsageError } from "../../shared/base/errors.js";
+import { counted } from "../../shared/base/wording.js";
 import { refusalOf } from "../../shared/lifecycle/actions.js";
 import { reasonOf } from "../../shared/lifecycle/advice.js";
+import type { Platform } from "../../shared/lifecycle/ports.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { isStopped } from "../../shared/lifecycle/transitions.js";
-import type { Platform } from "../../shared/platform/ports.js";
-import { counted } from "../../shared/wording.js";
-import { mapConcurrently } from "../../shared/work/concurrently.js";
 import { type ActionOptions, act, signature, tellErrors } from "../act.js";
 import { isFiltered, listFiltered, type StateFilterOptions } from "../filter.js";
 import { inspecting } from "../session.js";

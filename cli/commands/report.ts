@@ -1,9 +1,9 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { loadConfig } from "../../shared/config/config.js";
+import { counted, flagsText, plain } from "../../shared/base/wording.js";
+import { loadConfig } from "../../shared/judge/config/config.js";
 import { REPORTS_FOLDER } from "../../shared/report/layout.js";
 import { writeReport } from "../../shared/report/write-folder.js";
-import { counted, flagsText, plain } from "../../shared/wording.js";
 import { listFiltered } from "../filter.js";
 import { type FilterOptions, isDeployed, type WorkspaceOptions } from "../options.js";
 import { openProgress } from "../progress.js";

@@ -1,5 +1,5 @@
 import { runCycle } from "../../functions/embedded.js";
-import { messageOf } from "../../shared/errors.js";
+import { messageOf } from "../../shared/base/errors.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { isStopped } from "../../shared/lifecycle/transitions.js";
 import { refuseOverlap } from "../../shared/platform/local/workspace.js";

@@ -1,9 +1,9 @@
-import { recordName } from "../../shared/canonical/layout.js";
-import { loadConfig } from "../../shared/config/config.js";
+import { shellWord } from "../../shared/base/wording.js";
+import { loadConfig } from "../../shared/judge/config/config.js";
 import { nextCommand, reasonOf } from "../../shared/lifecycle/advice.js";
-import type { Report } from "../../shared/lifecycle/report.js";
-import { findReport } from "../../shared/lifecycle/report.js";
-import { shellWord } from "../../shared/wording.js";
+import { findReport } from "../../shared/lifecycle/reports.js";
+import type { Report } from "../../shared/model/report.js";
+import { recordName } from "../../shared/tables/layout.js";
 import type { WorkspaceOptions } from "../options.js";
 import { commandLine, ledgerLine, nextLines, resultLines, summaryOf } from "../render.js";
 import { EXIT, note, plain, print, table } from "../terminal.js";

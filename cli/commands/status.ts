@@ -1,8 +1,8 @@
-import { DEFAULT_POLICY, type Policy } from "../../shared/config/schema.js";
+import { compareText, count } from "../../shared/base/wording.js";
+import { DEFAULT_POLICY, type Policy } from "../../shared/judge/config/schema.js";
 import { needsAttention, nextCommand } from "../../shared/lifecycle/advice.js";
 import { describeLevels, serviceLevels } from "../../shared/lifecycle/service-levels.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
-import { compareText, count } from "../../shared/wording.js";
 import { isFiltered, listFiltered, type StateFilterOptions } from "../filter.js";
 import type { WorkspaceOptions } from "../options.js";
 import { commandLine, datasetLines, summaryOf, tallyLine } from "../render.js";
@@ -17,7 +17,7 @@ const SHOWN = 20;
 /** A config brings in every check and venue, which takes longer than all the rest of this command. */
 async function policies(path: string | undefined): Promise<(feed: string, stream: string) => Policy> {
   if (path === undefined) return () => DEFAULT_POLICY;
-  const config = await (await import("../../shared/config/config.js")).loadConfig(path);
+  const config = await (await import("../../shared/judge/config/config.js")).loadConfig(path);
   return (feed, stream) => config.settings(feed, stream).policy;
 }
 

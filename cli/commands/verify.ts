@@ -1,9 +1,9 @@
-import { findOrphans, type Verified, verifyDataset } from "../../shared/canonical/verify.js";
-import { ConflictError } from "../../shared/errors.js";
+import { mapConcurrently } from "../../shared/base/concurrently.js";
+import { ConflictError } from "../../shared/base/errors.js";
+import { compareText, counted } from "../../shared/base/wording.js";
+import type { Platform } from "../../shared/lifecycle/ports.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
-import type { Platform } from "../../shared/platform/ports.js";
-import { compareText, counted } from "../../shared/wording.js";
-import { mapConcurrently } from "../../shared/work/concurrently.js";
+import { findOrphans, type Verified, verifyDataset } from "../../shared/lifecycle/verify.js";
 import type { WorkspaceOptions } from "../options.js";
 import { openProgress } from "../progress.js";
 import { EXIT, print, table } from "../terminal.js";

@@ -1,12 +1,12 @@
-import { quietIn } from "../../shared/config/quiet-hours.js";
-import { type Identity, identityOf } from "../../shared/dataset/identity.js";
-import { folderOf } from "../../shared/dataset/listing.js";
+import { DAY, dayWindow, toDate, toMicros, type Window } from "../../shared/base/time.js";
+import { lengthOf, without } from "../../shared/base/windows.js";
+import { folderOf } from "../../shared/input/listing/listing.js";
+import { quietIn } from "../../shared/judge/config/quiet-hours.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { closesAt } from "../../shared/lifecycle/policy.js";
 import { LIVE_DAYS } from "../../shared/lifecycle/state.js";
-import { inFolder } from "../../shared/platform/objects.js";
-import { DAY, dayWindow, toDate, toMicros, type Window } from "../../shared/time.js";
-import { lengthOf, without } from "../../shared/windows.js";
+import { type Identity, identityOf } from "../../shared/model/identity.js";
+import { inFolder } from "../../shared/model/objects.js";
 import type { Sighting } from "./sightings.js";
 
 const EXPECTED_DAYS = 7;

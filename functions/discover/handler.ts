@@ -1,4 +1,4 @@
-import { messageOf, UsageError } from "../../shared/errors.js";
+import { messageOf, UsageError } from "../../shared/base/errors.js";
 import {
   type CycleReceipt,
   type CycleRequest,
@@ -6,7 +6,7 @@ import {
   receiptName,
 } from "../../shared/lifecycle/cycle-request.js";
 import { MESSAGE_VERSION } from "../../shared/lifecycle/messages.js";
-import { jsonBytes } from "../../shared/platform/objects.js";
+import { jsonBytes } from "../../shared/model/objects.js";
 import { requireVenue } from "../../shared/venues/index.js";
 import { type DeliveryContext, handlerOf } from "../delivery.js";
 import { discover } from "./discover.js";

@@ -1,10 +1,10 @@
-import { openRecording } from "../../shared/dataset/recording.js";
+import { toMicros, type Window } from "../../shared/base/time.js";
+import { openRecording } from "../../shared/input/listing/recording.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { driftOf, judgedFiles } from "../../shared/lifecycle/drift.js";
 import { closesAt } from "../../shared/lifecycle/policy.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { Change, isGivenUp } from "../../shared/lifecycle/transitions.js";
-import { toMicros, type Window } from "../../shared/time.js";
 import type { Sighting } from "./sightings.js";
 
 export const ACTOR = "discover";

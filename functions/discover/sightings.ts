@@ -1,6 +1,6 @@
-import { fingerprint, type Listing } from "../../shared/dataset/listing.js";
+import { fingerprint, type Listing } from "../../shared/input/listing/listing.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
-import type { ObjectReader } from "../../shared/platform/ports.js";
+import type { ObjectReader } from "../../shared/model/store.js";
 
 /** What this cycle knows of one dataset's raw files. */
 export interface Sighting {

@@ -1,11 +1,11 @@
-import type { PartInspection } from "../../shared/canonical/parquet/inspect.js";
-import type { StagedPart } from "../../shared/canonical/staged.js";
-import { CANONICAL_TABLES, SCHEMA_VERSION, TABLE_NAMES } from "../../shared/canonical/tables.js";
-import type { CheckResult, Sample } from "../../shared/checks/result.js";
-import { aboutDataset, aboutFile } from "../../shared/checks/samples.js";
-import { MAX_SAMPLES } from "../../shared/decode/batch.js";
-import type { Report } from "../../shared/lifecycle/report.js";
-import { count, counted } from "../../shared/wording.js";
+import { count, counted } from "../../shared/base/wording.js";
+import { MAX_SAMPLES } from "../../shared/model/batch.js";
+import type { Report } from "../../shared/model/report.js";
+import type { CheckResult, Sample } from "../../shared/model/result.js";
+import { CANONICAL_TABLES, SCHEMA_VERSION, TABLE_NAMES } from "../../shared/model/tables.js";
+import { aboutDataset, aboutFile } from "../../shared/model/verdict.js";
+import type { PartInspection } from "../../shared/parquet/read/inspect.js";
+import type { StagedPart } from "../../shared/tables/staged.js";
 
 /** A staged file, and what decoding it in full showed. */
 export interface ReadBack {

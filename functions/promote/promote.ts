@@ -1,23 +1,19 @@
-import { markerName, partName, recordName, tableFolder } from "../../shared/canonical/layout.js";
-import { type PromotionRecord, RECORD_FORMAT } from "../../shared/canonical/record.js";
-import type { StagedPart } from "../../shared/canonical/staged.js";
-import { SCHEMA_VERSION } from "../../shared/canonical/tables.js";
-import { mergeResults, overallStatus } from "../../shared/checks/result.js";
 import { type Attempt, runStage } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
-import {
-  describeFailures,
-  describePass,
-  holdFor,
-  marketRows,
-  summaryOf,
-  waivedChecks,
-} from "../../shared/lifecycle/policy.js";
-import { findReport, keptReportName, loadReport, type Report, storeReport } from "../../shared/lifecycle/report.js";
+import { describeFailures, describePass, holdFor, summaryOf, waivedChecks } from "../../shared/lifecycle/policy.js";
+import { type PromotionRecord, RECORD_FORMAT } from "../../shared/lifecycle/record.js";
+import { findReport, keptReportName, loadReport, storeReport } from "../../shared/lifecycle/reports.js";
 import { mapStagedParts, stagedParts, validateAgain } from "../../shared/lifecycle/staged-parts.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
-import { inFolder, jsonBytes, readBytes, sha256, writeNamedByContent } from "../../shared/platform/objects.js";
+import { inFolder, jsonBytes, readBytes, sha256, writeNamedByContent } from "../../shared/model/objects.js";
+import type { Report } from "../../shared/model/report.js";
+import { marketRows } from "../../shared/model/report.js";
+import { mergeResults, overallStatus } from "../../shared/model/result.js";
+import { SCHEMA_VERSION } from "../../shared/model/tables.js";
+import { inspectParquetTask } from "../../shared/parquet/tasks.js";
+import { markerName, partName, recordName, tableFolder } from "../../shared/tables/layout.js";
+import type { StagedPart } from "../../shared/tables/staged.js";
 import { judgeReadBack } from "./gate.js";
 import { applyIntent, type Copy, planReplacement, writeOnce } from "./tables.js";
 import { restore, revoke } from "./withdraw.js";
@@ -42,7 +38,7 @@ async function admit(attempt: Attempt): Promise<void> {
   if (!parts || !judged) return validateAgain(attempt);
   const files = await mapStagedParts(attempt, parts, async (part, bytes) => ({
     part,
-    found: await context.workers.run("inspectParquet", bytes, [bytes.buffer]),
+    found: await context.workers.run(inspectParquetTask, bytes, [bytes.buffer]),
   }));
 
   const readBack = judgeReadBack(files, judged);

@@ -1,3 +1,11 @@
+import { mapConcurrently } from "../../shared/base/concurrently.js";
+import { ConflictError } from "../../shared/base/errors.js";
+import type { Platform } from "../../shared/lifecycle/ports.js";
+import { loadRecord } from "../../shared/lifecycle/record.js";
+import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
+import { checksumOf, PARALLEL_REQUESTS, sha256 } from "../../shared/model/objects.js";
+import type { ObjectInfo, ObjectStore } from "../../shared/model/store.js";
+import { TABLE_NAMES } from "../../shared/model/tables.js";
 import {
   archiveName,
   isPartName,
@@ -5,14 +13,7 @@ import {
   recordName,
   setAsideName,
   tableFolder,
-} from "../../shared/canonical/layout.js";
-import { loadRecord } from "../../shared/canonical/record.js";
-import { TABLE_NAMES } from "../../shared/canonical/tables.js";
-import { ConflictError } from "../../shared/errors.js";
-import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
-import { checksumOf, PARALLEL_REQUESTS, sha256 } from "../../shared/platform/objects.js";
-import type { ObjectInfo, ObjectStore, Platform } from "../../shared/platform/ports.js";
-import { mapConcurrently } from "../../shared/work/concurrently.js";
+} from "../../shared/tables/layout.js";
 
 /** The only code that changes the table folders. Every step can be done again, and none undoes a later one. */
 

@@ -1,10 +1,10 @@
-import { markerName, revocationName } from "../../shared/canonical/layout.js";
-import { RECORD_FORMAT } from "../../shared/canonical/record.js";
-import { ignoreConflict } from "../../shared/errors.js";
+import { ignoreConflict } from "../../shared/base/errors.js";
 import type { Attempt } from "../../shared/lifecycle/attempt.js";
+import { RECORD_FORMAT } from "../../shared/lifecycle/record.js";
 import { recordedOf } from "../../shared/lifecycle/recovery.js";
 import type { Intent, Request } from "../../shared/lifecycle/state.js";
-import { jsonBytes } from "../../shared/platform/objects.js";
+import { jsonBytes } from "../../shared/model/objects.js";
+import { markerName, revocationName } from "../../shared/tables/layout.js";
 import { applyIntent, planReplacement, planRestoration, writeOnce } from "./tables.js";
 
 /**

@@ -1,19 +1,21 @@
-import { isPartName } from "../../shared/canonical/layout.js";
-import { PartWriter } from "../../shared/canonical/part-writer.js";
-import { loadRecord } from "../../shared/canonical/record.js";
-import { SCHEMA_VERSION } from "../../shared/canonical/tables.js";
-import { verifyDataset } from "../../shared/canonical/verify.js";
-import { mergeResults } from "../../shared/checks/result.js";
-import { ConflictError } from "../../shared/errors.js";
+import { mapConcurrently } from "../../shared/base/concurrently.js";
+import { ConflictError } from "../../shared/base/errors.js";
 import type { Attempt } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { driftSinceOutcome, type Judgement, judge, listRaw, type RawFolder } from "../../shared/lifecycle/judge.js";
 import { describePass, holdFor, summaryOf } from "../../shared/lifecycle/policy.js";
-import { findReport, type Report, storeReport } from "../../shared/lifecycle/report.js";
+import { loadRecord } from "../../shared/lifecycle/record.js";
+import { findReport, storeReport } from "../../shared/lifecycle/reports.js";
 import type { DatasetState, Request, State } from "../../shared/lifecycle/state.js";
 import { isHeld } from "../../shared/lifecycle/transitions.js";
-import { readBytes } from "../../shared/platform/objects.js";
-import { mapConcurrently } from "../../shared/work/concurrently.js";
+import { verifyDataset } from "../../shared/lifecycle/verify.js";
+import { readBytes } from "../../shared/model/objects.js";
+import type { Report } from "../../shared/model/report.js";
+import { mergeResults } from "../../shared/model/result.js";
+import { SCHEMA_VERSION } from "../../shared/model/tables.js";
+import { inspectParquetTask } from "../../shared/parquet/tasks.js";
+import { isPartName } from "../../shared/tables/layout.js";
+import { PartWriter } from "../../shared/tables/part-writer.js";
 
 export const RAW_GONE = "it cannot be judged again, since raw files that were judged are gone";
 
@@ -39,7 +41,7 @@ async function publishedDigests({ platform, workers }: Context, state: DatasetSt
     const object = await canonical.stat(path);
     if (!object) throw new ConflictError(`${path} went away while it was being compared`);
     const bytes = await readBytes(canonical, object);
-    const found = await workers.run("inspectParquet", bytes, [bytes.buffer]);
+    const found = await workers.run(inspectParquetTask, bytes, [bytes.buffer]);
     return "digest" in found && found.version === SCHEMA_VERSION ? found.digest : undefined;
   });
 }

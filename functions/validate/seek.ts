@@ -1,9 +1,9 @@
-import { ignoreConflict } from "../../shared/errors.js";
+import { ignoreConflict } from "../../shared/base/errors.js";
+import { PRODUCT_VERSION } from "../../shared/base/version.js";
 import { commit } from "../../shared/lifecycle/commit.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import { Change, stageOf } from "../../shared/lifecycle/transitions.js";
-import { PRODUCT_VERSION } from "../../shared/version.js";
 
 /**
  * A seek delivers the same messages again, and nothing tells them from duplicates. So one reopens a quarantined dataset

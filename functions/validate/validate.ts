@@ -1,14 +1,15 @@
-import { PartWriter } from "../../shared/canonical/part-writer.js";
-import { storeStaged } from "../../shared/canonical/staged.js";
-import { baseName, fingerprint } from "../../shared/dataset/listing.js";
+import { toIso } from "../../shared/base/time.js";
+import { baseName, fingerprint } from "../../shared/input/listing/listing.js";
 import { type Attempt, runStage } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { driftSinceOutcome, judge, listRaw, type RawFolder } from "../../shared/lifecycle/judge.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import { describePass, summaryOf } from "../../shared/lifecycle/policy.js";
-import { type Report, storeReport } from "../../shared/lifecycle/report.js";
-import { checksumOf } from "../../shared/platform/objects.js";
-import { toIso } from "../../shared/time.js";
+import { storeReport } from "../../shared/lifecycle/reports.js";
+import { checksumOf } from "../../shared/model/objects.js";
+import type { Report } from "../../shared/model/report.js";
+import { PartWriter } from "../../shared/tables/part-writer.js";
+import { storeStaged } from "../../shared/tables/staged.js";
 import { RAW_GONE, replay } from "./replay.js";
 
 /** Judges a dataset, stores its report whatever the outcome, and stages the rows of one that passes. */

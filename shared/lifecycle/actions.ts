@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { UsageError } from "../errors.js";
-import { listed } from "../wording.js";
+import { UsageError } from "../base/errors.js";
+import { listed } from "../base/wording.js";
 import { type Action, MESSAGE_VERSION, type Stage, type StageMessage } from "./messages.js";
 import type { DatasetState } from "./state.js";
 import { Change, isHeld, NO_FAILURES, stageOf } from "./transitions.js";

@@ -1,5 +1,5 @@
-import { DAY, toMicros } from "../time.js";
-import { shellWord } from "../wording.js";
+import { DAY, toMicros } from "../base/time.js";
+import { shellWord } from "../base/wording.js";
 import type { DatasetState } from "./state.js";
 import { stageOf } from "./transitions.js";
 

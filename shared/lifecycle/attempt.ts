@@ -1,8 +1,8 @@
-import { ConflictError, messageOf, UsageError } from "../errors.js";
-import { PARALLEL_REQUESTS } from "../platform/objects.js";
-import type { ObjectInfo } from "../platform/ports.js";
-import { MINUTE, toMicros } from "../time.js";
-import { mapConcurrently } from "../work/concurrently.js";
+import { mapConcurrently } from "../base/concurrently.js";
+import { ConflictError, messageOf, UsageError } from "../base/errors.js";
+import { MINUTE, toMicros } from "../base/time.js";
+import { PARALLEL_REQUESTS } from "../model/objects.js";
+import type { ObjectInfo } from "../model/store.js";
 import { changeFor } from "./actions.js";
 import { announce, commit, drive } from "./commit.js";
 import type { Context } from "./context.js";

@@ -1,4 +1,4 @@
-import { ignoreConflict } from "../errors.js";
+import { ignoreConflict } from "../base/errors.js";
 import type { Context } from "./context.js";
 import { MESSAGE_VERSION } from "./messages.js";
 import type { DatasetState } from "./state.js";

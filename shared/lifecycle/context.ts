@@ -1,12 +1,12 @@
-import type { Config } from "../config/config.js";
-import type { Platform } from "../platform/ports.js";
-import type { Workers } from "../work/workers.js";
+import type { Config } from "../judge/config/config.js";
+import type { TaskRunner } from "../model/tasks.js";
+import type { Platform } from "./ports.js";
 
 /** What every stage is given. */
 export interface Context {
   platform: Platform;
   config: Config;
-  workers: Workers;
+  workers: TaskRunner;
   now(): Date;
   /** The most rows in a canonical file, where that is not the usual number. */
   partRows?: number;

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STAGING } from "../platform/objects.js";
+import { STAGING } from "../model/objects.js";
 import { MESSAGE_VERSION } from "./messages.js";
 
 /** What starts a discovery cycle on a deployment. The schedule sends the version alone. */

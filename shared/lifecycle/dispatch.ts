@@ -1,8 +1,8 @@
-import { dateOf, streamOf } from "../dataset/identity.js";
-import { ignoreConflict } from "../errors.js";
-import { PARALLEL_REQUESTS } from "../platform/objects.js";
-import { compareText } from "../wording.js";
-import { mapConcurrently } from "../work/concurrently.js";
+import { mapConcurrently } from "../base/concurrently.js";
+import { ignoreConflict } from "../base/errors.js";
+import { compareText } from "../base/wording.js";
+import { dateOf, streamOf } from "../model/identity.js";
+import { PARALLEL_REQUESTS } from "../model/objects.js";
 import { backedOff, commit, drive, STALL_MS } from "./commit.js";
 import type { Context } from "./context.js";
 import type { DatasetState } from "./state.js";

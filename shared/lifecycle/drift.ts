@@ -1,10 +1,11 @@
-import { findRecord } from "../canonical/record.js";
-import { isManifest, isParquet, isRawLines, MANIFEST } from "../dataset/files.js";
-import { baseName } from "../dataset/listing.js";
-import { checksumOf } from "../platform/objects.js";
-import type { ObjectInfo, ObjectReader, Platform } from "../platform/ports.js";
-import type { RawFile, Report } from "./report.js";
-import { findReport } from "./report.js";
+import { isManifest, isParquet, isRawLines, MANIFEST } from "../input/listing/files.js";
+import { baseName } from "../input/listing/listing.js";
+import { checksumOf } from "../model/objects.js";
+import type { RawFile, Report } from "../model/report.js";
+import type { ObjectInfo, ObjectReader } from "../model/store.js";
+import type { Platform } from "./ports.js";
+import { findRecord } from "./record.js";
+import { findReport } from "./reports.js";
 import type { DatasetState } from "./state.js";
 
 /** How a raw folder differs from what was judged. `fewer` and `gone` are what a retention rule does to it. */

@@ -1,8 +1,8 @@
-import type { EarlierDay } from "../checks/check.js";
-import type { Identity } from "../dataset/identity.js";
-import type { Platform } from "../platform/ports.js";
-import { DAY, toDate, toMicros } from "../time.js";
-import { findReport } from "./report.js";
+import { DAY, toDate, toMicros } from "../base/time.js";
+import type { EarlierDay } from "../judge/checks/check.js";
+import type { Identity } from "../model/identity.js";
+import type { Platform } from "./ports.js";
+import { findReport } from "./reports.js";
 import type { State } from "./state.js";
 
 /** An older revision of a held day may still be published, but the day is in doubt. */

@@ -1,14 +1,14 @@
-import { type AssessOptions, assess } from "../assess.js";
-import { type Listing, listFolder } from "../dataset/listing.js";
-import { openRecording, type Recording } from "../dataset/recording.js";
-import { type SourceChoice, withSource } from "../dataset/source.js";
-import type { ObjectReader } from "../platform/ports.js";
-import { toMicros, type Window } from "../time.js";
+import { toMicros, type Window } from "../base/time.js";
+import { type Listing, listFolder } from "../input/listing/listing.js";
+import { openRecording, type Recording } from "../input/listing/recording.js";
+import { type SourceChoice, withSource } from "../input/listing/source.js";
+import { type AssessOptions, assess } from "../judge/assess.js";
+import type { Report } from "../model/report.js";
+import type { ObjectReader } from "../model/store.js";
 import type { Context } from "./context.js";
 import { type Drift, driftOf, judgedFiles } from "./drift.js";
 import { loadEarlierDays } from "./earlier-days.js";
 import { type Hold, holdFor, type Wait, waitForFiles, waitForTail, waivedChecks } from "./policy.js";
-import type { Report } from "./report.js";
 import type { DatasetState } from "./state.js";
 
 /** Judging a registered dataset, as validate, a replay and `show` all do. Nothing here writes. */
@@ -57,7 +57,7 @@ export function assessDataset(
   context: Context,
   state: DatasetState,
   recording: Recording,
-  keep?: AssessOptions["keep"],
+  more: Pick<AssessOptions, "keep" | "sampleLimit"> = {},
 ): Promise<Report> {
   const { platform, config, workers } = context;
   return assess(recording, {
@@ -70,7 +70,7 @@ export function assessDataset(
     },
     now: context.now(),
     waived: waivedChecks(state),
-    keep,
+    ...more,
     progress: (done, total) => context.progress?.(state.id, "validate", done, total),
   });
 }
@@ -93,7 +93,7 @@ export async function judge(
   const now = toMicros(context.now());
   const recording = await openDataset(context, state, raw);
   const early = waitForFiles(recording, state, settings.policy, now);
-  const report = await assessDataset(context, state, recording, early ? undefined : keep);
+  const report = await assessDataset(context, state, recording, { keep: early ? undefined : keep });
   const wait = early ?? waitForTail(report, recording.window as Window, state, settings, now);
   return { report, wait, hold: holdFor(report, state, settings.policy) };
 }

@@ -1,13 +1,13 @@
-import { MARKET_TABLES } from "../canonical/tables.js";
-import type { CheckResult } from "../checks/result.js";
-import type { Settings } from "../config/config.js";
-import { quietIn } from "../config/quiet-hours.js";
-import type { Policy } from "../config/schema.js";
-import type { Recording } from "../dataset/recording.js";
-import { HOUR, MINUTE, toIso, toMicros, type Window } from "../time.js";
-import { lengthOf, without } from "../windows.js";
-import { count, listed } from "../wording.js";
-import type { Report } from "./report.js";
+import { HOUR, MINUTE, toIso, toMicros, type Window } from "../base/time.js";
+import { lengthOf, without } from "../base/windows.js";
+import { count, listed } from "../base/wording.js";
+import type { Recording } from "../input/listing/recording.js";
+import type { Settings } from "../judge/config/config.js";
+import { quietIn } from "../judge/config/quiet-hours.js";
+import type { Policy } from "../judge/config/schema.js";
+import type { Report } from "../model/report.js";
+import { marketRows } from "../model/report.js";
+import type { CheckResult } from "../model/result.js";
 import type { DatasetState } from "./state.js";
 
 /** The name under which an operator waives the rule that a new revision may not shrink. */
@@ -64,9 +64,6 @@ export function waitForTail(
 }
 
 export const waivedChecks = ({ waivers }: DatasetState): string[] => waivers.flatMap(({ checks }) => checks);
-
-export const marketRows = ({ rows }: Pick<Report, "rows">): number =>
-  MARKET_TABLES.reduce((sum, table) => sum + rows[table], 0);
 
 const blocks = ({ check, status }: CheckResult, policy: Policy): boolean =>
   status === "fail" || (status === "warn" && policy.block_on_warn.includes(check));

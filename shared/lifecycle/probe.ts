@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { STAGING } from "../platform/objects.js";
+import { STAGING } from "../model/objects.js";
 import { MESSAGE_VERSION } from "./messages.js";
 
 /** How `tickgate doctor` asks a deployed function about itself, and what the function answers. */

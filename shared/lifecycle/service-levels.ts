@@ -1,6 +1,6 @@
-import type { Policy } from "../config/schema.js";
-import { dayWindow, MINUTE, toMicros } from "../time.js";
-import { count, counted, percent } from "../wording.js";
+import { dayWindow, MINUTE, toMicros } from "../base/time.js";
+import { count, counted, percent } from "../base/wording.js";
+import type { Policy } from "../judge/config/schema.js";
 import type { DatasetState } from "./state.js";
 
 export interface ServiceLevels {

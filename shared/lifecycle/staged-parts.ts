@@ -1,7 +1,7 @@
-import type { StagedPart } from "../canonical/staged.js";
-import { loadStaged } from "../canonical/staged.js";
-import { readBytes } from "../platform/objects.js";
-import { mapConcurrently } from "../work/concurrently.js";
+import { mapConcurrently } from "../base/concurrently.js";
+import { readBytes } from "../model/objects.js";
+import type { StagedPart } from "../tables/staged.js";
+import { loadStaged } from "../tables/staged.js";
 import type { Attempt } from "./attempt.js";
 import { stagingOf } from "./staging.js";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { STAGING } from "../platform/objects.js";
-import type { ObjectInfo } from "../platform/ports.js";
-import { isDate } from "../time.js";
+import { isDate } from "../base/time.js";
+import { STAGING } from "../model/objects.js";
+import type { ObjectInfo } from "../model/store.js";
 
 /** Where attempts stage their files. A name has a random token in it, so a file with such a name is known to be ours. */
 

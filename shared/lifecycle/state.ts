@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { TABLE_NAMES } from "../canonical/tables.js";
-import { STATUSES } from "../checks/result.js";
+import { lineCounts } from "../model/report.js";
+import { STATUSES } from "../model/result.js";
+import { objectInfo } from "../model/store.js";
+import { TABLE_NAMES } from "../model/tables.js";
 
 export const STATE_FORMAT = 1;
 
@@ -22,9 +24,6 @@ export const STATES = [
 export type State = (typeof STATES)[number];
 
 const n = z.number();
-export const lineCounts = z.object({ total: n, data: n, control: n, duplicate: n, invalid: n, unknown: n, empty: n });
-
-export const objectInfo = z.object({ name: z.string(), size: n, generation: z.string() });
 
 /** An operator's leave to publish one revision in spite of these checks. */
 export const waiver = z.object({ checks: z.array(z.string()), actor: z.string(), reason: z.string(), at: z.string() });

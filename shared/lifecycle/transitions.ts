@@ -1,4 +1,4 @@
-import type { Identity } from "../dataset/identity.js";
+import type { Identity } from "../model/identity.js";
 import type { Stage } from "./messages.js";
 import { type DatasetState, type HistoryEvent, STATE_FORMAT, type State } from "./state.js";
 

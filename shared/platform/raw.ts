@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
-import { UsageError } from "../errors.js";
+import { UsageError } from "../base/errors.js";
+import type { ObjectReader } from "../model/store.js";
 import { FolderReader } from "./local/files.js";
-import type { ObjectReader } from "./ports.js";
 
 export const isBucketUrl = (location: string): boolean => location.startsWith("gs://");
 

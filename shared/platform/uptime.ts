@@ -1,6 +1,6 @@
+import type { Metrics } from "../lifecycle/ports.js";
 import { uptimeSettings } from "./gcp/settings.js";
 import { FileMetrics } from "./local/metrics.js";
-import type { Metrics } from "./ports.js";
 
 /** Where a local run finds the connection gauge: the config's file, or else Monitoring if a project is named for it. */
 export async function openUptimeSource(file: string | undefined): Promise<Metrics> {

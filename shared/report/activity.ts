@@ -1,9 +1,9 @@
-import { SLOT } from "../checks/meters/slots.js";
-import type { Incident } from "../checks/result.js";
-import type { Report } from "../lifecycle/report.js";
-import { MINUTE, SECOND, toIso, toMicros, type Window } from "../time.js";
-import { union } from "../windows.js";
-import { count, counted, lasting, listed } from "../wording.js";
+import { MINUTE, SECOND, toIso, toMicros, type Window } from "../base/time.js";
+import { union } from "../base/windows.js";
+import { count, counted, lasting, listed } from "../base/wording.js";
+import { SLOT } from "../judge/checks/meters/slots.js";
+import type { Report } from "../model/report.js";
+import type { Incident } from "../model/result.js";
 import { type Content, type Html, html } from "./html.js";
 import { chart, folded, section, table } from "./parts.js";
 

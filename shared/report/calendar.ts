@@ -1,7 +1,7 @@
+import { DAY, toDate, toMicros } from "../base/time.js";
+import { clipped, count } from "../base/wording.js";
 import { reasonOf } from "../lifecycle/advice.js";
 import type { DatasetState } from "../lifecycle/state.js";
-import { DAY, toDate, toMicros } from "../time.js";
-import { clipped, count } from "../wording.js";
 import { type Html, html } from "./html.js";
 import { pageLink } from "./layout.js";
 import { OUTCOMES, outcomeOf } from "./outcome.js";

@@ -1,7 +1,7 @@
-import type { CheckResult, Sample, Status } from "../checks/result.js";
-import type { Report } from "../lifecycle/report.js";
+import { shellWord } from "../base/wording.js";
 import type { DatasetState } from "../lifecycle/state.js";
-import { shellWord } from "../wording.js";
+import type { Report } from "../model/report.js";
+import type { CheckResult, Sample, Status } from "../model/result.js";
 import { type Content, type Html, html } from "./html.js";
 import type { Tone } from "./outcome.js";
 import type { Site } from "./page.js";

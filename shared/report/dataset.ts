@@ -1,10 +1,11 @@
-import { messageOf } from "../errors.js";
+import { messageOf } from "../base/errors.js";
+import { count, counted, shellWord } from "../base/wording.js";
 import { nextCommand, reasonOf } from "../lifecycle/advice.js";
-import { marketRows } from "../lifecycle/policy.js";
-import { loadReport, type Report } from "../lifecycle/report.js";
+import type { Platform } from "../lifecycle/ports.js";
+import { loadReport } from "../lifecycle/reports.js";
 import type { DatasetState, HistoryEvent } from "../lifecycle/state.js";
-import type { Platform } from "../platform/ports.js";
-import { count, counted, shellWord } from "../wording.js";
+import type { Report } from "../model/report.js";
+import { marketRows } from "../model/report.js";
 import { activitySection, incidentsSection } from "./activity.js";
 import { checksSection, findingsSection } from "./checks.js";
 import { type Content, type Html, html } from "./html.js";

@@ -1,4 +1,4 @@
-import { plain } from "../wording.js";
+import { plain } from "../base/wording.js";
 
 /** Markup that the report itself wrote. Anything else that goes into a page is text. */
 export class Html {

@@ -1,7 +1,7 @@
-import { ConflictError } from "../errors.js";
+import { ConflictError } from "../base/errors.js";
 import type { Context } from "../lifecycle/context.js";
 import { stageOf } from "../lifecycle/transitions.js";
-import { readBytes } from "../platform/objects.js";
+import { readBytes } from "../model/objects.js";
 import { isOwnPage, pageName, REPORTS_FOLDER } from "./layout.js";
 
 const TRIES = 3;

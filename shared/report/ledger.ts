@@ -1,5 +1,5 @@
-import type { Report } from "../lifecycle/report.js";
-import { count, percent } from "../wording.js";
+import { count, percent } from "../base/wording.js";
+import type { Report } from "../model/report.js";
 import { type Html, html } from "./html.js";
 import type { Tone } from "./outcome.js";
 import { section, table } from "./parts.js";

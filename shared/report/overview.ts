@@ -1,7 +1,7 @@
+import { compareText, count, counted, percent } from "../base/wording.js";
 import { needsAttention, nextCommand, reasonOf } from "../lifecycle/advice.js";
 import { serviceLevels } from "../lifecycle/service-levels.js";
 import type { DatasetState } from "../lifecycle/state.js";
-import { compareText, count, counted, percent } from "../wording.js";
 import { calendar, type Streams } from "./calendar.js";
 import { type Html, html } from "./html.js";
 import { pageLink } from "./layout.js";

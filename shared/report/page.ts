@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import type { Config } from "../config/config.js";
-import { PRODUCT_VERSION } from "../version.js";
+import { PRODUCT_VERSION } from "../base/version.js";
+import type { Config } from "../judge/config/config.js";
 import { start } from "./browser.js";
 import { type Content, Html, html } from "./html.js";
 import { SIGNATURE } from "./layout.js";

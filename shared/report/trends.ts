@@ -1,6 +1,6 @@
+import { DAY, SECOND, toDate, toMicros } from "../base/time.js";
+import { counted } from "../base/wording.js";
 import type { DatasetState } from "../lifecycle/state.js";
-import { DAY, SECOND, toDate, toMicros } from "../time.js";
-import { counted } from "../wording.js";
 import type { Streams } from "./calendar.js";
 import { type Html, html } from "./html.js";
 import { OUTCOMES, outcomeOf } from "./outcome.js";

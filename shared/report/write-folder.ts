@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { UsageError } from "../errors.js";
+import { mapConcurrently } from "../base/concurrently.js";
+import { UsageError } from "../base/errors.js";
+import type { Platform } from "../lifecycle/ports.js";
 import type { DatasetState } from "../lifecycle/state.js";
 import { liesIn } from "../platform/local/files.js";
-import type { Platform } from "../platform/ports.js";
 import { isBucketUrl } from "../platform/raw.js";
-import { mapConcurrently } from "../work/concurrently.js";
 import { datasetPage, loadDataset } from "./dataset.js";
 import { html } from "./html.js";
 import { isOwnPage, OVERVIEW, pageLink, pageName, UP } from "./layout.js";

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MANIFEST } from "../dataset/files.js";
-import { MILLISECOND } from "../time.js";
+import { MILLISECOND } from "../base/time.js";
+import { MANIFEST } from "../input/listing/files.js";
 import type { SampleLine } from "./day.js";
 import { GzipFile } from "./gzip-file.js";
 

@@ -1,10 +1,10 @@
-import { UsageError } from "../errors.js";
+import { UsageError } from "../base/errors.js";
+import type { Venue } from "../model/venue.js";
 import { binance } from "./binance/index.js";
 import { kalshi } from "./kalshi/index.js";
 import { kraken } from "./kraken/index.js";
 import { krakenFutures } from "./kraken-futures/index.js";
 import { polymarket } from "./polymarket/index.js";
-import type { Venue } from "./venue.js";
 
 export const VENUES: readonly Venue[] = [kalshi, kraken, krakenFutures, polymarket, binance];
 

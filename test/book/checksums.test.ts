@@ -1,9 +1,9 @@
 import { crc32 } from "node:zlib";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Checksums } from "../../shared/book/checksums.js";
-import { Sides } from "../../shared/book/sides.js";
-import { ASK, BID } from "../../shared/canonical/tables.js";
+import { Checksums } from "../../shared/judge/book/checksums.js";
+import { Sides } from "../../shared/judge/book/sides.js";
+import { ASK, BID } from "../../shared/model/tables.js";
 import { levelRows, ModelSide } from "./model.js";
 
 /** From one digit to sixteen, many of them with runs of zeros. */

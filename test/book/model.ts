@@ -1,5 +1,5 @@
-import { PRICE_LOW, SIZE, SIZE_LOW, WIDTH } from "../../shared/book/arena.js";
-import { setUnits, unitsOf } from "../../shared/columns/decimal.js";
+import { PRICE_LOW, SIZE, SIZE_LOW, WIDTH } from "../../shared/judge/book/arena.js";
+import { setUnits, unitsOf } from "../../shared/model/columns/decimal.js";
 
 /** The plainest book side there is: a map of whole numbers of 10^-12, sorted whenever it is read. */
 export class ModelSide {
@@ -25,13 +25,13 @@ export class ModelSide {
 
 /** Levels in units, as the columns of a batch. */
 export function levelRows(levels: [bigint, bigint][]) {
-  const lane = (column, half) =>
+  const array = (column, half) =>
     Float64Array.from(levels, (level) => {
       const decimal = { value: 0, low: 0 };
       setUnits(decimal, level[column]);
       return decimal[half];
     });
-  return { price: lane(0, "value"), price_low: lane(0, "low"), size: lane(1, "value"), size_low: lane(1, "low") };
+  return { price: array(0, "value"), price_low: array(0, "low"), size: array(1, "value"), size_low: array(1, "low") };
 }
 
 /** What a real side holds, in units. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Sides } from "../../shared/book/sides.js";
+import { Sides } from "../../shared/judge/book/sides.js";
 import { levelRows, levelsOf, ModelSide } from "./model.js";
 
 /** Cents; and steps of 10^-12 on a large price, which share a double and cross a multiple of 100. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { SCHEMA_VERSION, TABLE_NAMES } from "../../shared/canonical/tables.js";
+import { SCHEMA_VERSION, TABLE_NAMES } from "../../shared/model/tables.js";
 import { runInProcess } from "../support/cycle.js";
 import { writeDataset } from "../support/dataset.js";
 import { query, sqlText, tableGlob } from "../support/duckdb.js";

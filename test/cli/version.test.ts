@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { PRODUCT_VERSION } from "../../shared/version.js";
+import { PRODUCT_VERSION } from "../../shared/base/version.js";
 import { tickgate } from "../support/cli.js";
 
 test("the product's version is the package's", () => {

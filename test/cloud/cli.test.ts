@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { afterEach, describe, expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { writeInventory } from "../../shared/platform/local/inventory.js";
 import { CLI } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";

@@ -1,4 +1,4 @@
-import { sha256 } from "../../shared/platform/objects.js";
+import { sha256 } from "../../shared/model/objects.js";
 import { archive } from "../../shared/sample/archive.js";
 import { sampleDay } from "../../shared/sample/day.js";
 import { DATE } from "../support/dataset.js";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { beforeTimeout } from "../../functions/deadline.js";
-import { loadReport } from "../../shared/lifecycle/report.js";
+import { loadReport } from "../../shared/lifecycle/reports.js";
 import { DATE, DAY_START } from "../support/dataset.js";
 import { tempFolder, writeInto } from "../support/folder.js";
 import { resultOf } from "../support/judge.js";

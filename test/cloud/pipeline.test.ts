@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from "vitest";
-import { readJson } from "../../shared/platform/objects.js";
+import { readJson } from "../../shared/model/objects.js";
 import { runInProcess } from "../support/cycle.js";
 import { DATE } from "../support/dataset.js";
 import { HELD, KALSHI, KRAKEN, rawDays, tablesOf } from "./days.js";

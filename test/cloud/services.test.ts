@@ -1,8 +1,8 @@
 import { describe, expect, it, vi } from "vitest";
+import { dayWindow, SECOND } from "../../shared/base/time.js";
+import { sha256 } from "../../shared/model/objects.js";
 import { requireCredentials } from "../../shared/platform/gcp/deployment.js";
 import { openLog } from "../../shared/platform/gcp/log.js";
-import { sha256 } from "../../shared/platform/objects.js";
-import { dayWindow, SECOND } from "../../shared/time.js";
 import { tempFolder } from "../support/folder.js";
 import { stateOf } from "../support/states.js";
 import { PROJECT } from "./servers/cloud.js";

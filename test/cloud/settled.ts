@@ -1,8 +1,8 @@
-import { identityOf } from "../../shared/dataset/identity.js";
-import { fingerprint } from "../../shared/dataset/listing.js";
+import { mapConcurrently } from "../../shared/base/concurrently.js";
+import { fingerprint } from "../../shared/input/listing/listing.js";
+import type { Platform } from "../../shared/lifecycle/ports.js";
 import { Change } from "../../shared/lifecycle/transitions.js";
-import type { Platform } from "../../shared/platform/ports.js";
-import { mapConcurrently } from "../../shared/work/concurrently.js";
+import { identityOf } from "../../shared/model/identity.js";
 import { type Cloud, RAW, RAW_ROOT } from "./servers/cloud.js";
 import type { Subscriptions } from "./subscriptions.js";
 

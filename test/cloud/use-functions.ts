@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, beforeEach, onTestFinished } from "vitest";
-import type { Platform } from "../../shared/platform/ports.js";
+import type { Platform } from "../../shared/lifecycle/ports.js";
 import { NOW } from "../support/dataset.js";
 import { Functions, type ServeOptions } from "./functions.js";
 import type { Cloud } from "./servers/cloud.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { loadConfig, parseConfig } from "../../shared/config/config.js";
-import { UsageError } from "../../shared/errors.js";
+import { UsageError } from "../../shared/base/errors.js";
+import { loadConfig, parseConfig } from "../../shared/judge/config/config.js";
 import { tickgate } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { writeDataset } from "../support/dataset.js";

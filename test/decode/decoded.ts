@@ -1,10 +1,11 @@
-import { unitsOf } from "../../shared/columns/decimal.js";
-import { textStart, unpack } from "../../shared/columns/rows.js";
-import { BATCH_TABLE_NAMES, BATCH_TABLES, type DecodedBatch } from "../../shared/decode/batch.js";
-import { PADDING } from "../../shared/decode/json/tokens.js";
-import { LineDecoder } from "../../shared/decode/line-decoder.js";
-import { unrolling } from "../../shared/decode/unroll.js";
-import type { Venue } from "../../shared/venues/venue.js";
+import { LineDecoder } from "../../shared/input/decode/line-decoder.js";
+import { CodeGenerator } from "../../shared/input/json/generate.js";
+import { PADDING } from "../../shared/input/json/tokens.js";
+import { ssmd } from "../../shared/input/recorders/ssmd/index.js";
+import { BATCH_TABLE_NAMES, BATCH_TABLES, type DecodedBatch } from "../../shared/model/batch.js";
+import { unitsOf } from "../../shared/model/columns/decimal.js";
+import { textStart, unpack } from "../../shared/model/columns/rows.js";
+import type { Venue } from "../../shared/model/venue.js";
 
 /** The one place where the decoder's tests know how it is called, and how it holds its columns. */
 
@@ -22,17 +23,17 @@ const utf8 = (bytes: Uint8Array, start: number, end: number): string =>
   Buffer.from(bytes.subarray(start, end)).toString();
 
 function rowsOf({ tables, names }: DecodedBatch, table: keyof typeof BATCH_TABLES): Row[] {
-  const lanes = unpack(BATCH_TABLES[table], tables[table]);
+  const arrays = unpack(BATCH_TABLES[table], tables[table]);
   const columns = Object.entries(BATCH_TABLES[table]).filter(([name]) => !name.startsWith("span_"));
-  return Array.from({ length: lanes.length }, (_, index) => {
+  return Array.from({ length: arrays.length }, (_, index) => {
     const row: Row = {};
     for (const [name, kind] of columns) {
-      const lane = lanes[name];
-      const value = lane[index];
+      const array = arrays[name];
+      const value = array[index];
       if (kind === "text") {
-        if (value > textStart(lane, index)) row[name] = utf8(lanes[`${name}_bytes`], textStart(lane, index), value);
-      } else if (lane instanceof Int32Array ? value === -1 : Number.isNaN(value)) continue;
-      else if (kind === "decimal") row[name] = unitsOf(value, lanes[`${name}_low`][index]);
+        if (value > textStart(array, index)) row[name] = utf8(arrays[`${name}_bytes`], textStart(array, index), value);
+      } else if (array instanceof Int32Array ? value === -1 : Number.isNaN(value)) continue;
+      else if (kind === "decimal") row[name] = unitsOf(value, arrays[`${name}_low`][index]);
       else if (kind === "name") row[name] = utf8(names.bytes, names.offsets[value], names.offsets[value + 1]);
       else row[name] = Array.isArray(kind) ? kind[value] : value;
     }
@@ -42,7 +43,7 @@ function rowsOf({ tables, names }: DecodedBatch, table: keyof typeof BATCH_TABLE
 
 /**
  * A decoder that keeps what it has learnt from one call to the next. Each call is one block. It goes from the general
- * code to functions written out for a layout after `unrollAfter` lines, so that a few lines reach both. It
+ * code to functions generated for a layout after `unrollAfter` lines, so that a few lines reach both. It
  * sorts keys once a block has brought `sortAfter` new layouts.
  */
 export function openDecoder(
@@ -50,13 +51,13 @@ export function openDecoder(
   unrollAfter = 3,
   sortAfter = Number.POSITIVE_INFINITY,
 ): (lines: readonly (string | Buffer)[]) => DecodedLine[] & { names: string } {
-  const decoder = new LineDecoder(venue);
+  const decoder = new LineDecoder(venue, ssmd, new CodeGenerator(unrollAfter), sortAfter);
   return (lines) => {
     const text = Buffer.concat(lines.flatMap((line) => [Buffer.from(line), Buffer.from("\n")]));
     // Blocks are used again, so what follows the last line is anything but zeros.
     const block = Buffer.alloc(text.length + PADDING, '1"}');
     text.copy(block);
-    Object.assign(unrolling, { after: unrollAfter, left: 1e9, sortAfter });
+
     const { batch } = decoder.decode(block, text.length);
     const decoded = rowsOf(batch, "lines").map((about): DecodedLine => ({ about, rows: {}, excluded: [] }));
     for (const table of BATCH_TABLE_NAMES.filter((name) => name !== "lines")) {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { EARLY, LATE, REDELIVERED, RESET, RecorderSequence } from "../../shared/ledger/recorder-sequence.js";
+import { EARLY, LATE, REDELIVERED, RESET, RecorderSequence } from "../../shared/judge/ledger/recorder-sequence.js";
 import { DAY_START, stamp } from "../support/dataset.js";
 import { query, tableGlob } from "../support/duckdb.js";
 import { judgeDataset } from "../support/judge.js";

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
 import { expect } from "vitest";
-import type { Venue } from "../../shared/venues/venue.js";
+import type { Venue } from "../../shared/model/venue.js";
 import { type DecodedLine, openDecoder } from "./decoded.js";
 import { type Json, parseExactly, plainText } from "./json-text.js";
 

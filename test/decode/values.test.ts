@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import * as wire from "../../shared/venues/fields.js";
-import { data, type Venue } from "../../shared/venues/venue.js";
+import * as wire from "../../shared/model/fields.js";
+import { data, type Venue } from "../../shared/model/venue.js";
 import { openDecoder } from "./decoded.js";
 import { anyNumber, anyText, anyValue, type Dice, diceOf, parseExactly, pick, restyled } from "./json-text.js";
 

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
-import { BUILT_IN } from "../../shared/catalog.js";
-import { type CheckDescription, describeCheck } from "../../shared/checks/describe.js";
+import { BUILT_IN } from "../../shared/judge/catalog.js";
+import { type CheckDescription, describeCheck } from "../../shared/judge/checks/describe.js";
 
 const INTRO = `# Checks
 
-<!-- Written from shared/checks/ by \`npm run docs\`. -->
+<!-- Written from shared/judge/checks/ by \`npm run docs\`. -->
 
 A report has one result for each check: \`{check, status, detail, metrics, samples}\`. \`samples\` holds up to 20 pieces
 of evidence, each with its file and 1-based line. \`tickgate checks\` prints this page with the limits of your config.

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
-import { CHECKS } from "../../shared/checks/index.js";
+import { CHECKS } from "../../shared/judge/checks/index.js";
 import { VENUES } from "../../shared/venues/index.js";
 import { tempFolder, writeInto } from "../support/folder.js";
 import { findings, judgeLines, resultOf } from "../support/judge.js";
@@ -25,7 +25,7 @@ function example(path: string) {
 
 beforeAll(async () => {
   VENUES.push((await example("shared/venues/acme/index.ts")).acme);
-  CHECKS.push((await example("shared/checks/market/large-trades.ts")).largeTrades);
+  CHECKS.push((await example("shared/judge/checks/market/large-trades.ts")).largeTrades);
   CHECKS.push(...(await example("desk.mjs")).checks);
 });
 

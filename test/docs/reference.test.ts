@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { CANONICAL_TABLES } from "../../shared/canonical/tables.js";
-import { BUILT_IN } from "../../shared/catalog.js";
-import { parseConfig } from "../../shared/config/config.js";
-import { configSchema, DEFAULT_POLICY } from "../../shared/config/schema.js";
-import { archiverManifest } from "../../shared/dataset/manifest.js";
+import { archiverManifest } from "../../shared/input/listing/manifest.js";
+import { BUILT_IN } from "../../shared/judge/catalog.js";
+import { parseConfig } from "../../shared/judge/config/config.js";
+import { configSchema, DEFAULT_POLICY } from "../../shared/judge/config/schema.js";
+import { CANONICAL_TABLES } from "../../shared/model/tables.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { tempFolder, writeInto } from "../support/folder.js";
 

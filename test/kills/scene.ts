@@ -4,9 +4,9 @@ import { cpSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { expect, vi } from "vitest";
+import { sha256 } from "../../shared/model/objects.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { viewWorkspace } from "../../shared/platform/local/workspace.js";
-import { sha256 } from "../../shared/platform/objects.js";
 import { archive } from "../../shared/sample/archive.js";
 import { sampleDay } from "../../shared/sample/day.js";
 import { CLI } from "../support/cli.js";

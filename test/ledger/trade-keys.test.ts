@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SEEN_LIVE, TradeKeys, UNSEEN } from "../../shared/ledger/trade-keys.js";
+import { SEEN_LIVE, TradeKeys, UNSEEN } from "../../shared/judge/ledger/trade-keys.js";
 
 test("every trade is new once and known afterwards, however often the tables have grown", () => {
   const keys = new TradeKeys();

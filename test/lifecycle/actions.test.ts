@@ -2,10 +2,10 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { drain } from "../../functions/embedded.js";
-import { recordName, revocationName } from "../../shared/canonical/layout.js";
-import { loadRecord } from "../../shared/canonical/record.js";
-import { verifyDataset } from "../../shared/canonical/verify.js";
 import { stageMessage } from "../../shared/lifecycle/messages.js";
+import { loadRecord } from "../../shared/lifecycle/record.js";
+import { verifyDataset } from "../../shared/lifecycle/verify.js";
+import { recordName, revocationName } from "../../shared/tables/layout.js";
 import { negativePrices } from "../support/days.js";
 import { ID, openDesk } from "../support/desk.js";
 

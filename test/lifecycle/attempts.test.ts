@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { discover } from "../../functions/discover/discover.js";
 import { STAGE_CODE } from "../../functions/stages.js";
-import { verifyDataset } from "../../shared/canonical/verify.js";
 import { needsAttention, reasonOf } from "../../shared/lifecycle/advice.js";
 import { STAGES } from "../../shared/lifecycle/messages.js";
+import { verifyDataset } from "../../shared/lifecycle/verify.js";
 import { NOW } from "../support/dataset.js";
 import { ID, openDesk } from "../support/desk.js";
 

@@ -2,7 +2,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync,
 import { join } from "node:path";
 import Database from "libsql";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { Workers } from "../../dist/shared/work/workers.js";
+import { inspectParquetTask } from "../../shared/parquet/tasks.js";
+import { Workers } from "../../shared/platform/threads/workers.js";
 import { tickgate } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { NOW } from "../support/dataset.js";
@@ -152,7 +153,7 @@ function link(target, path) {
 test("threads are closed only after the tasks that a failed reader left", async () => {
   const workers = new Workers(2);
   await workers.start();
-  const tasks = [1, 2, 3].map(() => workers.run("inspectParquet", new Uint8Array(8)));
+  const tasks = [1, 2, 3].map(() => workers.run(inspectParquetTask, new Uint8Array(8)));
   await workers.close();
   expect(await Promise.all(tasks)).toEqual(
     tasks.map(() => expect.objectContaining({ unreadable: expect.any(String) })),

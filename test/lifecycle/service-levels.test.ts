@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { DEFAULT_POLICY } from "../../shared/config/schema.js";
-import { identityOf } from "../../shared/dataset/identity.js";
+import { DEFAULT_POLICY } from "../../shared/judge/config/schema.js";
 import { needsAttention, nextCommand } from "../../shared/lifecycle/advice.js";
 import { serviceLevels } from "../../shared/lifecycle/service-levels.js";
 import { Change } from "../../shared/lifecycle/transitions.js";
+import { identityOf } from "../../shared/model/identity.js";
 
 const NOW = new Date("2026-07-02T06:30:00Z");
 const [EARLIER, LATER] = ["2026-07-02T06:29:00Z", "2026-07-02T06:31:00Z"];

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { identityOf } from "../../shared/dataset/identity.js";
 import { refusalOf } from "../../shared/lifecycle/actions.js";
 import { STATES } from "../../shared/lifecycle/state.js";
 import { Change } from "../../shared/lifecycle/transitions.js";
+import { identityOf } from "../../shared/model/identity.js";
 
 const NOW = new Date("2026-07-02T06:00:00Z");
 const inState = (state, fields = {}) => ({

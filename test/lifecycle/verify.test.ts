@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { findOrphans, verifyDataset } from "../../shared/canonical/verify.js";
+import { findOrphans, verifyDataset } from "../../shared/lifecycle/verify.js";
 import { openDesk } from "../support/desk.js";
 import { writeInto } from "../support/folder.js";
 

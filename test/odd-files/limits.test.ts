@@ -2,7 +2,7 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { MAX_LINE_BYTES, MAX_MANIFEST_BYTES, MAX_NESTING } from "../../shared/decode/limits.js";
+import { MAX_LINE_BYTES, MAX_MANIFEST_BYTES, MAX_NESTING } from "../../shared/model/limits.js";
 import { tickgate } from "../support/cli.js";
 import { DAY_START, writeDataset } from "../support/dataset.js";
 import { judgeDataset, judgeLines, judgePaths, resultOf } from "../support/judge.js";

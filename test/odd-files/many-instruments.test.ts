@@ -3,7 +3,7 @@ import { judgeDataset, resultOf } from "../support/judge.js";
 import { futuresTrades } from "../support/trades.js";
 
 // The real limit takes two million lines to reach.
-vi.mock("../../shared/decode/limits.js", async (real) => ({ ...(await real<object>()), MAX_NAMES: 100 }));
+vi.mock("../../shared/model/limits.js", async (real) => ({ ...(await real<object>()), MAX_NAMES: 100 }));
 
 test.each([
   [100, "pass"],

@@ -6,7 +6,7 @@ import { ByteWriter } from "hyparquet-writer";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
 import wasm from "parquet-wasm";
 import { describe, expect, test } from "vitest";
-import { quoteRows } from "../../shared/decode/parquet/quote.js";
+import { quoteRows } from "../../shared/parquet/read/quote.js";
 import { FolderReader } from "../../shared/platform/local/files.js";
 import { judgePaths, resultOf } from "../support/judge.js";
 import { readFolder } from "./rows.js";

@@ -1,8 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Cell } from "../../shared/decode/cell.js";
-import { decimalOfDouble, plainDecimal, readNanoseconds, writeDigits } from "../../shared/decode/parquet/numbers.js";
-import { Outcome, parseDecimal } from "../../shared/decode/values.js";
+import { Outcome, parseDecimal } from "../../shared/input/decode/values.js";
+import {
+  decimalOfDouble,
+  plainDecimal,
+  readNanoseconds,
+  writeDigits,
+} from "../../shared/input/recorders/ssmd/parquet/numbers.js";
+import { Cell } from "../../shared/model/cell.js";
 
 const RUNS = { seed: 4, numRuns: 3000 };
 

@@ -1,7 +1,7 @@
-import { assess } from "../../shared/assess.js";
-import { decimalText } from "../../shared/columns/decimal.js";
-import { openPaths } from "../../shared/dataset/paths.js";
-import { Workers } from "../../shared/work/workers.js";
+import { assess } from "../../shared/judge/assess.js";
+import { decimalText } from "../../shared/model/columns/decimal.js";
+import { openPaths } from "../../shared/platform/paths.js";
+import { Workers } from "../../shared/platform/threads/workers.js";
 import { NOW } from "../support/dataset.js";
 import { configOf } from "../support/judge.js";
 

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll } from "vitest";
+import type { Platform } from "../../shared/lifecycle/ports.js";
 import { Deployment } from "../../shared/platform/gcp/deployment.js";
 import { deploymentSettings } from "../../shared/platform/gcp/settings.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { lockWorkspace } from "../../shared/platform/local/workspace.js";
-import type { Platform } from "../../shared/platform/ports.js";
 import { Cloud, PROJECT } from "../cloud/servers/cloud.js";
 import { tempFolder } from "../support/folder.js";
 

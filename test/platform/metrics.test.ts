@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
+import { dayWindow, MINUTE, SECOND, toIso } from "../../shared/base/time.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
-import { dayWindow, MINUTE, SECOND, toIso } from "../../shared/time.js";
 import { PROJECT } from "../cloud/servers/cloud.js";
 import { connectionSeries } from "../cloud/servers/monitoring.js";
 import { useDeployment } from "../cloud/use-cloud.js";

@@ -1,8 +1,8 @@
 import { randomBytes, randomUUID } from "node:crypto";
 import { buffer } from "node:stream/consumers";
 import { beforeEach, describe, expect, it } from "vitest";
-import { ConflictError } from "../../shared/errors.js";
-import { readBytes } from "../../shared/platform/objects.js";
+import { ConflictError } from "../../shared/base/errors.js";
+import { readBytes } from "../../shared/model/objects.js";
 import { ADAPTERS, usePlatform } from "./adapters.js";
 
 const bytes = (text) => Buffer.from(text);

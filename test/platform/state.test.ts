@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { beforeEach, describe, expect, it } from "vitest";
-import { ConflictError } from "../../shared/errors.js";
+import { ConflictError } from "../../shared/base/errors.js";
 import { stateOf } from "../support/states.js";
 import { ADAPTERS, usePlatform } from "./adapters.js";
 

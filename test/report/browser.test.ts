@@ -3,7 +3,7 @@ import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { CHECKS } from "../../shared/checks/index.js";
+import { CHECKS } from "../../shared/judge/checks/index.js";
 import { CLEAN, HELD, MARKUP, ODD, RELEASED, report, SILENT, workspaceOfDays } from "./site.js";
 
 const executablePath =

@@ -1,4 +1,4 @@
-import { UsageError } from "../../shared/errors.js";
+import { UsageError } from "../../shared/base/errors.js";
 import { actionMessage, refusalOf } from "../../shared/lifecycle/actions.js";
 import { STALL_MS } from "../../shared/lifecycle/commit.js";
 import { below } from "../../shared/sample/random.js";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { archiveName, recordFolder, recordName, tableFolder } from "../../shared/canonical/layout.js";
-import { TABLE_NAMES } from "../../shared/canonical/tables.js";
-import type { Config } from "../../shared/config/config.js";
-import { identityOf } from "../../shared/dataset/identity.js";
+import type { Config } from "../../shared/judge/config/config.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import type { DatasetState, HistoryEvent } from "../../shared/lifecycle/state.js";
+import { identityOf } from "../../shared/model/identity.js";
+import { TABLE_NAMES } from "../../shared/model/tables.js";
+import { archiveName, recordFolder, recordName, tableFolder } from "../../shared/tables/layout.js";
 import type { Services } from "./ports.js";
 import { IDS } from "./recordings.js";
 import { reference } from "./reference.js";

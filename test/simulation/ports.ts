@@ -1,10 +1,10 @@
 import type { StageMessage, Topic } from "../../shared/lifecycle/messages.js";
+import type { Platform } from "../../shared/lifecycle/ports.js";
 import { datasetState } from "../../shared/lifecycle/state.js";
 import { summarize } from "../../shared/lifecycle/summary.js";
-import { sha256 } from "../../shared/platform/objects.js";
-import type { ObjectStore, Platform } from "../../shared/platform/ports.js";
-import type { TaskInput, TaskName, TaskResult } from "../../shared/work/tasks.js";
-import { Workers } from "../../shared/work/workers.js";
+import { sha256 } from "../../shared/model/objects.js";
+import type { ObjectStore } from "../../shared/model/store.js";
+import { Workers } from "../../shared/platform/threads/workers.js";
 import type { Process } from "./scheduler.js";
 import type { Bucket, Database } from "./services.js";
 
@@ -79,12 +79,12 @@ export class SimulatedWorkers extends Workers {
     super(0);
   }
 
-  override async run<N extends TaskName>(name: N, input: TaskInput<N>): Promise<TaskResult<N>> {
-    const key = input instanceof Uint8Array ? `${name} ${sha256(input)}` : "";
-    const result = results.get(key) ?? super.run(name, input);
+  override async run(task, input) {
+    const key = input instanceof Uint8Array ? `${task.name} ${sha256(input)}` : "";
+    const result = results.get(key) ?? super.run(task, input);
     if (key) results.set(key, result);
     this.process.computing++;
-    const done = (await result.finally(() => this.process.computing--)) as TaskResult<N>;
+    const done = await result.finally(() => this.process.computing--);
     // A result is its caller's to free.
     return key ? structuredClone(done) : done;
   }

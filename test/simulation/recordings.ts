@@ -1,5 +1,5 @@
-import { Config } from "../../shared/config/config.js";
-import { sha256 } from "../../shared/platform/objects.js";
+import { Config } from "../../shared/judge/config/config.js";
+import { sha256 } from "../../shared/model/objects.js";
 import { stamped } from "../../shared/sample/archive.js";
 import { sampleDay } from "../../shared/sample/day.js";
 

@@ -1,8 +1,9 @@
-import { assess } from "../../shared/assess.js";
-import { PartWriter } from "../../shared/canonical/part-writer.js";
-import type { Config } from "../../shared/config/config.js";
-import { openRecording } from "../../shared/dataset/recording.js";
-import type { RawFile } from "../../shared/lifecycle/report.js";
+import { openRecording } from "../../shared/input/listing/recording.js";
+import { assess } from "../../shared/judge/assess.js";
+import type { Config } from "../../shared/judge/config/config.js";
+import type { RawFile } from "../../shared/model/report.js";
+import { writeParquetTask } from "../../shared/parquet/tasks.js";
+import { PartWriter } from "../../shared/tables/part-writer.js";
 import { SimulatedWorkers, storeOf } from "./ports.js";
 import { PART_ROWS, RAW_BYTES, ROOT } from "./recordings.js";
 import { Bucket } from "./services.js";
@@ -50,7 +51,7 @@ async function compute(id: string, files: readonly RawFile[], config: Config, wa
     keep: (batch, { names }) => parts.add(batch, names),
   });
   const written = (await parts.finish(report.incidents)).map(({ object }) =>
-    workers.run("writeParquet", Uint8Array.from(work.read(object))),
+    workers.run(writeParquetTask, Uint8Array.from(work.read(object))),
   );
   return {
     failed: report.checks.filter(({ status }) => status === "fail").map(({ check }) => check),

@@ -1,4 +1,4 @@
-import { ConflictError } from "../../shared/errors.js";
+import { ConflictError } from "../../shared/base/errors.js";
 import { STALL_MS } from "../../shared/lifecycle/commit.js";
 import { below } from "../../shared/sample/random.js";
 import { EVENTS, record } from "./events.js";

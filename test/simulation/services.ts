@@ -1,7 +1,8 @@
-import { ConflictError } from "../../shared/errors.js";
+import { ConflictError } from "../../shared/base/errors.js";
+import type { StateFilter } from "../../shared/lifecycle/ports.js";
 import { type DatasetState, datasetState, type HistoryEvent } from "../../shared/lifecycle/state.js";
-import { sha256 } from "../../shared/platform/objects.js";
-import type { ObjectInfo, Precondition, StateFilter } from "../../shared/platform/ports.js";
+import { sha256 } from "../../shared/model/objects.js";
+import type { ObjectInfo, Precondition } from "../../shared/model/store.js";
 
 /** A bucket and a database in memory. Each method is one atomic step, and `ports.ts` puts the network before them. */
 

@@ -4,7 +4,7 @@ import { normalize } from "../../functions/normalize/normalize.js";
 import { promote } from "../../functions/promote/promote.js";
 import { reopenIfOutdated } from "../../functions/validate/seek.js";
 import { validate } from "../../functions/validate/validate.js";
-import type { Config } from "../../shared/config/config.js";
+import type { Config } from "../../shared/judge/config/config.js";
 import { LeftToDiscover } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage, Topic } from "../../shared/lifecycle/messages.js";

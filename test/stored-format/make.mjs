@@ -4,15 +4,15 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { drain, runCycle } from "../../dist/functions/embedded.js";
-import { parseConfig } from "../../dist/shared/config/config.js";
+import { PRODUCT_VERSION } from "../../dist/shared/base/version.js";
+import { parseConfig } from "../../dist/shared/judge/config/config.js";
 import { actionMessage } from "../../dist/shared/lifecycle/actions.js";
 import { FolderReader } from "../../dist/shared/platform/local/files.js";
 import { FileMetrics } from "../../dist/shared/platform/local/metrics.js";
 import { lockWorkspace } from "../../dist/shared/platform/local/workspace.js";
+import { Workers } from "../../dist/shared/platform/threads/workers.js";
 import { archive } from "../../dist/shared/sample/archive.js";
 import { sampleDay } from "../../dist/shared/sample/day.js";
-import { PRODUCT_VERSION } from "../../dist/shared/version.js";
-import { Workers } from "../../dist/shared/work/workers.js";
 
 const home = fileURLToPath(new URL(`../fixtures/workspaces/${PRODUCT_VERSION}`, import.meta.url));
 const [root, workspace] = [join(home, "raw"), join(home, "workspace")];

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { PRODUCT_VERSION } from "../../shared/version.js";
+import { PRODUCT_VERSION } from "../../shared/base/version.js";
 import { tickgate } from "../support/cli.js";
 import { query, tableGlob } from "../support/duckdb.js";
 import { tempFolder } from "../support/folder.js";

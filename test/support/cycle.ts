@@ -3,7 +3,7 @@ import { runCycle } from "../../functions/embedded.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { lockWorkspace } from "../../shared/platform/local/workspace.js";
-import { Workers } from "../../shared/work/workers.js";
+import { Workers } from "../../shared/platform/threads/workers.js";
 import { NOW } from "./dataset.js";
 import { tempFolder } from "./folder.js";
 import { configOf } from "./judge.js";

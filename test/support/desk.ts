@@ -6,7 +6,7 @@ import { actionMessage, type Wish } from "../../shared/lifecycle/actions.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { lockWorkspace } from "../../shared/platform/local/workspace.js";
-import { Workers } from "../../shared/work/workers.js";
+import { Workers } from "../../shared/platform/threads/workers.js";
 import { DATE, NOW } from "./dataset.js";
 import { type DaySpec, writeDay } from "./days.js";
 import { query, tableGlob } from "./duckdb.js";

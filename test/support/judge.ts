@@ -1,8 +1,8 @@
-import type { CheckResult } from "../../shared/checks/result.js";
-import { Config, parseConfig } from "../../shared/config/config.js";
-import { judgePaths as judgeInPlace } from "../../shared/judge-paths.js";
-import type { Report } from "../../shared/lifecycle/report.js";
-import { Workers } from "../../shared/work/workers.js";
+import { Config, parseConfig } from "../../shared/judge/config/config.js";
+import type { Report } from "../../shared/model/report.js";
+import type { CheckResult } from "../../shared/model/result.js";
+import { judgePaths as judgeInPlace } from "../../shared/platform/judge-paths.js";
+import { Workers } from "../../shared/platform/threads/workers.js";
 import { type DatasetSpec, fileBytes, type Line, NOW, writeDataset } from "./dataset.js";
 import { tempFolder, writeInto } from "./folder.js";
 

@@ -1,6 +1,6 @@
-import { identityOf } from "../../shared/dataset/identity.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { Change } from "../../shared/lifecycle/transitions.js";
+import { identityOf } from "../../shared/model/identity.js";
 
 /** The first version of a dataset, with any fields. */
 export function stateOf(id: string, fields: Partial<DatasetState> = {}): DatasetState {

@@ -1,5 +1,5 @@
-import { BUILT_IN } from "../../shared/catalog.js";
-import { Config } from "../../shared/config/config.js";
+import { BUILT_IN } from "../../shared/judge/catalog.js";
+import { Config } from "../../shared/judge/config/config.js";
 import { runInProcess } from "./cycle.js";
 import { type DatasetSpec, writeDataset } from "./dataset.js";
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { DEFAULT_POLICY } from "../../shared/config/schema.js";
+import { DEFAULT_POLICY } from "../../shared/judge/config/schema.js";
 import { STALL_MS } from "../../shared/lifecycle/commit.js";
 import { STAGES } from "../../shared/lifecycle/messages.js";
 import { SETTINGS_FILE } from "../../shared/platform/gcp/deployment.js";

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { MARKET_TABLES } from "../../shared/canonical/tables.js";
+import { MARKET_TABLES } from "../../shared/model/tables.js";
 import { DATE, DAY_START, stamp } from "../support/dataset.js";
 import { query, tableGlob } from "../support/duckdb.js";
 import { judgeLines, resultOf } from "../support/judge.js";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
-import { usableCpus } from "../../shared/work/cpus.js";
+import { usableCpus } from "../../shared/platform/threads/cpus.js";
 import { tempFolder, writeInto } from "../support/folder.js";
 
 vi.mock("node:os", async (original) => ({ ...(await original()), availableParallelism: () => 16 }));

@@ -1,9 +1,9 @@
 import type { Logger } from "pino";
 import { z } from "zod";
-import { codeOf, messageOf, UsageError } from "../../errors.js";
-import { parseStored } from "../../stored.js";
-import { readJson } from "../objects.js";
-import type { Metrics, Platform } from "../ports.js";
+import { codeOf, messageOf, UsageError } from "../../base/errors.js";
+import { parseStored } from "../../base/stored.js";
+import type { Metrics, Platform } from "../../lifecycle/ports.js";
+import { readJson } from "../../model/objects.js";
 import { FirestoreState } from "./firestore.js";
 import { CloudMetrics } from "./metrics.js";
 import { Monitoring } from "./monitoring.js";

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { File } from "@google-cloud/storage";
-import type { ByteRange } from "../ports.js";
+import type { ByteRange } from "../../model/store.js";
 import { crc32c, crc32cText } from "./crc32c.js";
 import { brokenConnection, retrying } from "./requests.js";
 

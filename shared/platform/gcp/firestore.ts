@@ -2,14 +2,14 @@ import { isDeepStrictEqual } from "node:util";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { type CollectionReference, type DocumentSnapshot, Firestore, type Query } from "@google-cloud/firestore";
 import { z } from "zod";
-import { ConflictError } from "../../errors.js";
+import { ConflictError } from "../../base/errors.js";
+import { parseStored } from "../../base/stored.js";
+import { compareText } from "../../base/wording.js";
+import type { StateFilter, StateStore } from "../../lifecycle/ports.js";
 import { type DatasetState, datasetState, type HistoryEvent, historyEvent } from "../../lifecycle/state.js";
 import type { Summary } from "../../lifecycle/summary.js";
 import { positionOf, summarize } from "../../lifecycle/summary.js";
-import { parseStored } from "../../stored.js";
-import { compareText } from "../../wording.js";
-import { sha256 } from "../objects.js";
-import type { StateFilter, StateStore } from "../ports.js";
+import { sha256 } from "../../model/objects.js";
 
 /**
  * Firestore bills each document that it returns, so what a cycle needs to know of every dataset is also kept in a

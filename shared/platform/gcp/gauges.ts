@@ -1,5 +1,5 @@
+import { DAY, dayWindow, SECOND } from "../../base/time.js";
 import { LIVE_DAYS } from "../../lifecycle/state.js";
-import { DAY, dayWindow, SECOND } from "../../time.js";
 import type { CatalogEntry } from "./firestore.js";
 import type { Gauge } from "./monitoring.js";
 

@@ -1,6 +1,6 @@
 import type { Bucket, FileMetadata, GetFilesOptions } from "@google-cloud/storage";
-import { mapConcurrently } from "../../work/concurrently.js";
-import { PARALLEL_REQUESTS } from "../objects.js";
+import { mapConcurrently } from "../../base/concurrently.js";
+import { PARALLEL_REQUESTS } from "../../model/objects.js";
 import { retrying } from "./requests.js";
 
 /**

@@ -1,8 +1,9 @@
 import type { Logger } from "pino";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../base/errors.js";
+import { toMicros } from "../../base/time.js";
+import type { Measurement, Metrics } from "../../lifecycle/ports.js";
 import type { DatasetState } from "../../lifecycle/state.js";
-import { toMicros } from "../../time.js";
-import type { Measurement, Metrics, UptimeQuery, UptimeSeries } from "../ports.js";
+import type { UptimeQuery, UptimeSeries } from "../../model/uptime.js";
 import type { FirestoreState } from "./firestore.js";
 import { streamGauges } from "./gauges.js";
 import type { Monitoring } from "./monitoring.js";

@@ -1,7 +1,7 @@
 import type { MetricServiceClient, protos } from "@google-cloud/monitoring";
-import { codeOf, messageOf } from "../../errors.js";
-import { SECOND } from "../../time.js";
-import type { UptimeQuery, UptimeSeries } from "../ports.js";
+import { codeOf, messageOf } from "../../base/errors.js";
+import { SECOND } from "../../base/time.js";
+import type { UptimeQuery, UptimeSeries } from "../../model/uptime.js";
 import { DEFAULT_UPTIME_FILTER, type UptimeSettings } from "./settings.js";
 
 type TimeSeries = protos.google.monitoring.v3.ITimeSeries;

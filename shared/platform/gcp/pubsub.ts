@@ -1,7 +1,7 @@
 import type { Topic as Publisher, PubSub } from "@google-cloud/pubsub";
-import { messageOf } from "../../errors.js";
+import { messageOf } from "../../base/errors.js";
 import type { StageMessage, Topic } from "../../lifecycle/messages.js";
-import type { Bus } from "../ports.js";
+import type { Bus } from "../../lifecycle/ports.js";
 import { type DeploymentSettings, topicName } from "./settings.js";
 
 /** Left to itself the client tries for ten minutes, which is longer than a function lives. */

@@ -1,5 +1,5 @@
 import pRetry from "p-retry";
-import { codeOf } from "../../errors.js";
+import { codeOf } from "../../base/errors.js";
 
 /**
  * How a request to Cloud Storage is tried. The client's own retries are off: they cannot be stopped at a deadline,
@@ -10,12 +10,12 @@ const RETRIES = 6;
 const FIRST_DELAY_MS = 100;
 const SILENCE_MS = 60_000;
 
-const PASSING_STATUSES: readonly unknown[] = [408, 429, 500, 502, 503, 504];
+const RETRYABLE_STATUSES: readonly unknown[] = [408, 429, 500, 502, 503, 504];
 
 /** The client puts an HTTP status in `code`. A broken connection has a word there, or is a FetchError. */
-function mayPass(error: Error): boolean {
+function isRetryable(error: Error): boolean {
   const code = codeOf(error);
-  return PASSING_STATUSES.includes(code) || error.name === "FetchError" || /^E[A-Z_]+$/.test(String(code));
+  return RETRYABLE_STATUSES.includes(code) || error.name === "FetchError" || /^E[A-Z_]+$/.test(String(code));
 }
 
 export const brokenConnection = (message: string): Error => Object.assign(new Error(message), { code: "ECONNRESET" });
@@ -44,5 +44,5 @@ export const retrying = <T>(request: (isRetry: boolean) => Promise<T>, deadline?
     minTimeout: FIRST_DELAY_MS,
     randomize: true,
     signal: deadline,
-    shouldRetry: ({ error }) => mayPass(error),
+    shouldRetry: ({ error }) => isRetryable(error),
   });

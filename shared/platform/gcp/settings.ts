@@ -1,4 +1,4 @@
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../base/errors.js";
 import type { Topic } from "../../lifecycle/messages.js";
 
 /** Where a deployment's parts are. The Terraform module gives them these names. */

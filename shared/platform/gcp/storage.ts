@@ -1,7 +1,7 @@
 import { type Bucket, type File, type FileMetadata, Storage } from "@google-cloud/storage";
-import { ConflictError, codeOf, messageOf, UsageError } from "../../errors.js";
-import { inFolder } from "../objects.js";
-import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore, Precondition } from "../ports.js";
+import { ConflictError, codeOf, messageOf, UsageError } from "../../base/errors.js";
+import { inFolder } from "../../model/objects.js";
+import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore, Precondition } from "../../model/store.js";
 import { crc32c, crc32cText } from "./crc32c.js";
 import { download } from "./download.js";
 import { listObjects } from "./listing.js";

@@ -23,14 +23,14 @@ import {
 import { copyFile, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { promisify } from "node:util";
-import { ConflictError, codeOf } from "../../errors.js";
-import { Sheets } from "../../work/sheets.js";
-import { inFolder } from "../objects.js";
-import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore, Precondition } from "../ports.js";
+import { BufferPool } from "../../base/buffer-pool.js";
+import { ConflictError, codeOf } from "../../base/errors.js";
+import { inFolder } from "../../model/objects.js";
+import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore, Precondition } from "../../model/store.js";
 
 const readFrom = promisify(read);
 const SHORT_READ = 2 ** 18;
-const chunks = new Sheets(2 ** 21);
+const chunks = new BufferPool(2 ** 21);
 
 let lastStamp = 0;
 

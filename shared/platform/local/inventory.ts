@@ -1,9 +1,9 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { UsageError } from "../../errors.js";
-import { parseStored } from "../../stored.js";
-import { inFolder, jsonBytes, sha256 } from "../objects.js";
+import { UsageError } from "../../base/errors.js";
+import { parseStored } from "../../base/stored.js";
+import { inFolder, jsonBytes, sha256 } from "../../model/objects.js";
 import { removeFile } from "./files.js";
 
 /** A folder that tickgate fills and later empties has a list of what it put there. Nothing else is ever removed. */

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import Database from "libsql";
-import { codeOf } from "../../errors.js";
+import { codeOf } from "../../base/errors.js";
 
 const RETRY_MS = 100;
 

@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { z } from "zod";
-import { messageOf, UsageError } from "../../errors.js";
-import { firstIssue } from "../../stored.js";
-import { toMicros } from "../../time.js";
-import type { Metrics, UptimeQuery, UptimeSeries } from "../ports.js";
+import { messageOf, UsageError } from "../../base/errors.js";
+import { firstIssue } from "../../base/stored.js";
+import { toMicros } from "../../base/time.js";
+import type { Metrics } from "../../lifecycle/ports.js";
+import type { UptimeQuery, UptimeSeries } from "../../model/uptime.js";
 
 const uptimeFile = z.strictObject({
   series: z.array(

@@ -1,7 +1,7 @@
-import { dateOf, streamOf } from "../../dataset/identity.js";
+import { compareText } from "../../base/wording.js";
 import type { Stage, StageMessage, Topic } from "../../lifecycle/messages.js";
-import { compareText } from "../../wording.js";
-import type { Bus } from "../ports.js";
+import type { Bus } from "../../lifecycle/ports.js";
+import { dateOf, streamOf } from "../../model/identity.js";
 
 export interface Delivery {
   stage: Stage;

@@ -1,10 +1,10 @@
 import Database from "libsql";
-import { ConflictError, UsageError } from "../../errors.js";
+import { ConflictError, UsageError } from "../../base/errors.js";
+import { parseStored } from "../../base/stored.js";
+import type { StateFilter, StateStore } from "../../lifecycle/ports.js";
 import { type DatasetState, datasetState, type HistoryEvent, historyEvent } from "../../lifecycle/state.js";
 import type { Summary } from "../../lifecycle/summary.js";
 import { summarize } from "../../lifecycle/summary.js";
-import { parseStored } from "../../stored.js";
-import type { StateFilter, StateStore } from "../ports.js";
 
 const SCHEMA = `
   create table if not exists datasets (

@@ -1,10 +1,10 @@
 import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, statfsSync } from "node:fs";
 import { join } from "node:path";
-import { RECORDS } from "../../canonical/layout.js";
-import { UsageError } from "../../errors.js";
+import { UsageError } from "../../base/errors.js";
+import type { Metrics, Platform } from "../../lifecycle/ports.js";
 import { isToken, stagingOf } from "../../lifecycle/staging.js";
-import { STAGING } from "../objects.js";
-import type { Metrics, Platform } from "../ports.js";
+import { STAGING } from "../../model/objects.js";
+import { RECORDS } from "../../tables/layout.js";
 import { isBucketUrl, openRawRoot } from "../raw.js";
 import { FolderStore, liesIn, pruneEmptyFolders } from "./files.js";
 import { takeLock } from "./lock.js";

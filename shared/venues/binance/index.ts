@@ -1,4 +1,3 @@
-import { BUY, SELL } from "../../canonical/tables.js";
 import {
   constant,
   counter,
@@ -12,8 +11,9 @@ import {
   required,
   text,
   word,
-} from "../fields.js";
-import { control, data, emptyAt, type Venue } from "../venue.js";
+} from "../../model/fields.js";
+import { BUY, SELL } from "../../model/tables.js";
+import { control, data, emptyAt, type Venue } from "../../model/venue.js";
 import { recorder } from "./recorder.js";
 
 const instrument = required(name("s"));

@@ -1,4 +1,3 @@
-import { BUY, SELL } from "../../canonical/tables.js";
 import {
   counter,
   decimal,
@@ -9,7 +8,8 @@ import {
   type RecorderSchema,
   requiredFrom,
   text,
-} from "../recorder.js";
+} from "../../model/converted.js";
+import { BUY, SELL } from "../../model/tables.js";
 
 export const recorder: readonly RecorderSchema[] = [
   {

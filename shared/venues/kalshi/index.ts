@@ -1,6 +1,5 @@
-import { ADD, ASK, BID, BUY, SELL } from "../../canonical/tables.js";
-import { complement } from "../../columns/decimal.js";
-import { Cell, type Levels } from "../../decode/cell.js";
+import { Cell, type Levels } from "../../model/cell.js";
+import { complement } from "../../model/columns/decimal.js";
 import {
   cents,
   constant,
@@ -21,8 +20,9 @@ import {
   seconds,
   text,
   word,
-} from "../fields.js";
-import { control, data, emptyAt, type Venue } from "../venue.js";
+} from "../../model/fields.js";
+import { ADD, ASK, BID, BUY, SELL } from "../../model/tables.js";
+import { control, data, emptyAt, type Venue } from "../../model/venue.js";
 import { recorder } from "./recorder.js";
 
 // Kalshi has sent integer cents, then cents beside dollar strings, then strings alone. The strings are finer, so they

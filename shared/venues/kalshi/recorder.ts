@@ -1,4 +1,3 @@
-import { BUY, SELL } from "../../canonical/tables.js";
 import {
   cents,
   double,
@@ -12,7 +11,8 @@ import {
   timestamp,
   wholeDecimal,
   word,
-} from "../recorder.js";
+} from "../../model/converted.js";
+import { BUY, SELL } from "../../model/tables.js";
 
 // The conversion rounds to whole cents and whole contracts, and keeps no quote sizes.
 

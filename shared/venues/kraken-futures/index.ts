@@ -1,4 +1,3 @@
-import { ASK, BID, BUY, SELL, SET } from "../../canonical/tables.js";
 import {
   constant,
   decimal,
@@ -12,8 +11,9 @@ import {
   required,
   text,
   word,
-} from "../fields.js";
-import { control, data, emptyAt, type Message, type Venue } from "../venue.js";
+} from "../../model/fields.js";
+import { ASK, BID, BUY, SELL, SET } from "../../model/tables.js";
+import { control, data, emptyAt, type Message, type Venue } from "../../model/venue.js";
 import { recorder } from "./recorder.js";
 
 const instrument = required(name("product_id"));

@@ -1,4 +1,3 @@
-import { BUY, SELL } from "../../canonical/tables.js";
 import {
   decimal,
   double,
@@ -10,7 +9,8 @@ import {
   text,
   timestamp,
   word,
-} from "../recorder.js";
+} from "../../model/converted.js";
+import { BUY, SELL } from "../../model/tables.js";
 
 const COMMON = { instrument: name("product_id"), ts_event: timestamp("time") };
 

@@ -1,4 +1,3 @@
-import { BUY, SELL } from "../../canonical/tables.js";
 import {
   counter,
   decimal,
@@ -13,8 +12,9 @@ import {
   text,
   withDefault,
   word,
-} from "../fields.js";
-import { control, data, emptyAt, type Venue } from "../venue.js";
+} from "../../model/fields.js";
+import { BUY, SELL } from "../../model/tables.js";
+import { control, data, emptyAt, type Venue } from "../../model/venue.js";
 import { recorder } from "./recorder.js";
 
 const IN_DATA = { elements: ["data"], unused: ["/channel"] };

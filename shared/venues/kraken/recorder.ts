@@ -1,6 +1,16 @@
-import { BUY, SELL } from "../../canonical/tables.js";
-import { SECOND } from "../../time.js";
-import { counter, decimal, double, name, nullable, type RecorderSchema, text, timestamp, word } from "../recorder.js";
+import { SECOND } from "../../base/time.js";
+import {
+  counter,
+  decimal,
+  double,
+  name,
+  nullable,
+  type RecorderSchema,
+  text,
+  timestamp,
+  word,
+} from "../../model/converted.js";
+import { BUY, SELL } from "../../model/tables.js";
 
 // The conversion keeps neither a ticker's time nor whether a message was a snapshot.
 

@@ -1,5 +1,4 @@
-import { ASK, BID, BUY, SELL, SET } from "../../canonical/tables.js";
-import { SECOND } from "../../time.js";
+import { SECOND } from "../../base/time.js";
 import {
   constant,
   decimalString,
@@ -11,8 +10,9 @@ import {
   optional,
   required,
   word,
-} from "../fields.js";
-import { control, data, emptyAt, type Venue } from "../venue.js";
+} from "../../model/fields.js";
+import { ASK, BID, BUY, SELL, SET } from "../../model/tables.js";
+import { control, data, emptyAt, type Venue } from "../../model/venue.js";
 import { recorder } from "./recorder.js";
 
 const COMMON = {

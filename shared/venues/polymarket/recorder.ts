@@ -1,5 +1,3 @@
-import { ASK, BID, BUY, SELL } from "../../canonical/tables.js";
-import { decimalString } from "../fields.js";
 import {
   type Column,
   decimalOrText,
@@ -11,7 +9,9 @@ import {
   type RecorderSchema,
   requiredFrom,
   word,
-} from "../recorder.js";
+} from "../../model/converted.js";
+import { decimalString } from "../../model/fields.js";
+import { ASK, BID, BUY, SELL } from "../../model/tables.js";
 
 // Numbers are text in version 1 and doubles in version 2.
 

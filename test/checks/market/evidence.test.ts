@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { MOST_INCIDENTS } from "../../../shared/checks/incidents.js";
-import { Evidence, shown } from "../../../shared/checks/market/evidence.js";
-import { SECOND } from "../../../shared/time.js";
+import { SECOND } from "../../../shared/base/time.js";
+import { MOST_INCIDENTS } from "../../../shared/judge/checks/incidents.js";
+import { Evidence, shown } from "../../../shared/judge/checks/market/evidence.js";
 
 test("however many findings there are, incidents stay bounded and cover each one", () => {
   const evidence = new Evidence({ names: { text: (id) => `I${id}` } });

@@ -1,4 +1,4 @@
-import { STRUCTURAL_CHECKS } from "../../../shared/checks/structure/index.js";
+import { STRUCTURAL_CHECKS } from "../../../shared/judge/checks/structure/index.js";
 import { DAY_START, type Line } from "../../support/dataset.js";
 import { judgeLines, resultOf } from "../../support/judge.js";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { STRUCTURAL_CHECKS } from "../../../shared/checks/structure/index.js";
+import { STRUCTURAL_CHECKS } from "../../../shared/judge/checks/structure/index.js";
 import { runInProcess } from "../../support/cycle.js";
 import { fileBytes, writeDataset } from "../../support/dataset.js";
 import { writeInto } from "../../support/folder.js";

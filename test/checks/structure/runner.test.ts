@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { BUILT_IN } from "../../../shared/catalog.js";
-import { defineCheck } from "../../../shared/checks/check.js";
-import { Config } from "../../../shared/config/config.js";
+import { BUILT_IN } from "../../../shared/judge/catalog.js";
+import { defineCheck } from "../../../shared/judge/checks/check.js";
+import { Config } from "../../../shared/judge/config/config.js";
 import { findings, judgeLines, resultOf } from "../../support/judge.js";
 import { futuresTrades } from "../../support/trades.js";
 

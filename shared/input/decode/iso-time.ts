@@ -1,0 +1,59 @@
+import { HOUR, isDate, MINUTE, SECOND, toMicros } from "../../base/time.js";
+import { COLON, isDigit, MINUS, POINT, ZERO } from "../json/tokens.js";
+
+const PLUS = 0x2b;
+const [LETTER_T, LETTER_Z] = [0x54, 0x5a];
+
+/** Two digits as a number, or a number too large for any part of a time. */
+function pair(view: DataView, at: number): number {
+  const tens = view.getUint8(at);
+  const ones = view.getUint8(at + 1);
+  return isDigit(tens) && isDigit(ones) ? 10 * (tens - ZERO) + (ones - ZERO) : 100;
+}
+
+let lastDate = { year: 0, month: 0, day: 0, micros: Number.NaN };
+
+function midnight(view: DataView, at: number): number {
+  const year = view.getInt32(at);
+  const month = view.getInt32(at + 4);
+  const day = view.getInt16(at + 8);
+  if (year !== lastDate.year || month !== lastDate.month || day !== lastDate.day) {
+    const text = Buffer.from(view.buffer, view.byteOffset + at, 10).toString("latin1");
+    lastDate = { year, month, day, micros: isDate(text) ? toMicros(text) : Number.NaN };
+  }
+  return lastDate.micros;
+}
+
+/** An RFC 3339 time in microseconds. NaN if it is none, and Infinity if it is finer than a microsecond. */
+export function parseIsoTime(view: DataView, start: number, end: number): number {
+  if (end - start < 20 || view.getUint8(start + 10) !== LETTER_T) return Number.NaN;
+  if (view.getUint8(start + 13) !== COLON || view.getUint8(start + 16) !== COLON) return Number.NaN;
+  const hours = pair(view, start + 11);
+  const minutes = pair(view, start + 14);
+  const seconds = pair(view, start + 17);
+  if (hours > 23 || minutes > 59 || seconds > 59) return Number.NaN;
+
+  let at = start + 19;
+  let micros = 0;
+  if (view.getUint8(at) === POINT) {
+    let weight = 100_000;
+    for (at++; at < end && isDigit(view.getUint8(at)); at++, weight = (weight / 10) | 0) {
+      const digit = view.getUint8(at) - ZERO;
+      if (weight === 0 && digit !== 0) return Number.POSITIVE_INFINITY;
+      micros += digit * weight;
+    }
+    if (at === start + 20) return Number.NaN;
+  }
+  const local = midnight(view, start) + hours * HOUR + minutes * MINUTE + seconds * SECOND + micros;
+  return local - zoneOffset(view, at, end);
+}
+
+function zoneOffset(view: DataView, at: number, end: number): number {
+  if (end - at === 1 && view.getUint8(at) === LETTER_Z) return 0;
+  if (end - at !== 6 || view.getUint8(at + 3) !== COLON) return Number.NaN;
+  const sign = view.getUint8(at);
+  const hours = pair(view, at + 1);
+  const minutes = pair(view, at + 4);
+  if ((sign !== PLUS && sign !== MINUS) || hours > 23 || minutes > 59) return Number.NaN;
+  return (sign === MINUS ? -1 : 1) * (hours * HOUR + minutes * MINUTE);
+}

@@ -1,0 +1,158 @@
+import { isUtf8 } from "node:buffer";
+import { bufferOf } from "../../base/bytes.js";
+import { count } from "../../base/wording.js";
+import type { DecodedBatch } from "../../model/batch.js";
+import { MAX_SAMPLES } from "../../model/batch.js";
+import { pathsOf } from "../../model/fields.js";
+import { LEAST_MEAN_LINE_BYTES, MAX_LINE_FIELDS, MAX_LINE_VALUES, MAX_NESTING } from "../../model/limits.js";
+import type { Recorder } from "../../model/recorder.js";
+import type { Venue } from "../../model/venue.js";
+import { CodeGenerator } from "../json/generate.js";
+import { KeySorter } from "../json/key-sorter.js";
+import { NEWLINE, skipSpace } from "../json/tokens.js";
+import { BLOCK_BYTES } from "../lines/blocks.js";
+import { BatchBuilder } from "./batch-builder.js";
+import { FrameMapper } from "./frame-mapper.js";
+
+const REFUSALS = {
+  syntax: "not JSON",
+  nesting: `nested over ${MAX_NESTING} deep`,
+  values: `over the limit of ${count(MAX_LINE_VALUES)} values in a line`,
+  fields: `over the limit of ${count(MAX_LINE_FIELDS)} different fields in a line`,
+  encoding: "not UTF-8 text",
+};
+
+const SORTED_LAYOUTS = 32;
+const CROWDED = `its lines or elements average under ${LEAST_MEAN_LINE_BYTES} bytes, which is the limit`;
+
+function trimmed(bytes: Buffer, start: number, end: number): string {
+  let last = end;
+  while (bytes[last - 1] === 0x20 || bytes[last - 1] === 0x09 || bytes[last - 1] === 0x0d) last--;
+  return bytes.toString("latin1", start, last);
+}
+
+const textEnd = (bytes: Buffer, newline: number): number => (bytes[newline - 1] === 0x0d ? newline - 1 : newline);
+
+/** With more layouts than this, a decoder is of no use to the next recording. A real feed has a few dozen. */
+const MOST_USUAL_LAYOUTS = 300;
+
+/** Finds the frame in each raw line of a block, and has it mapped to rows. */
+export class LineDecoder {
+  private readonly out: BatchBuilder;
+  private readonly plain: FrameMapper;
+  private sorted: { sorter: KeySorter; mapper: FrameMapper } | undefined;
+
+  constructor(
+    private readonly venue: Venue,
+    private readonly recorder: Recorder,
+    generator = new CodeGenerator(),
+    /** New layouts in one block, past which its lines have their keys sorted first. */
+    private readonly sortAfter = 32,
+  ) {
+    this.out = new BatchBuilder(venue, generator);
+    this.plain = new FrameMapper({ venue, recorder, out: this.out });
+  }
+
+  get isCluttered(): boolean {
+    return this.out.generator.isSpent || this.plain.scanner.layouts > MOST_USUAL_LAYOUTS;
+  }
+
+  /** The block's lines take up its first `length` bytes and end in a newline. `PADDING` more bytes must follow. */
+  decode(
+    block: Uint8Array,
+    length: number,
+    output?: SharedArrayBuffer,
+    sampleLimit = MAX_SAMPLES,
+  ): { batch: DecodedBatch; buffer: ArrayBufferLike } {
+    const bytes = bufferOf(block);
+    const isText = isUtf8(bytes.subarray(0, length));
+    this.plain.scanner.open(bytes);
+    this.out.issues.limit = sampleLimit;
+    const end = this.lines(bytes, length, isText);
+    const taken = this.out.take(output);
+    if (end < length) taken.batch.damage = CROWDED;
+    return taken;
+  }
+
+  /** Returns how far it got. */
+  private lines(bytes: Buffer, length: number, isText: boolean): number {
+    const most = Math.max(length, BLOCK_BYTES) / LEAST_MEAN_LINE_BYTES;
+    let start = 0;
+    const { scanner } = this.plain;
+    const [plainBefore, sortedBefore] = [scanner.layouts, this.sorted?.mapper.scanner.layouts ?? 0];
+    while (start < length && this.out.entries < most) {
+      // Sorting costs time, so it goes on only while it leaves fewer layouts to learn.
+      const learnt = scanner.layouts - plainBefore;
+      const sorts =
+        learnt >= this.sortAfter &&
+        (this.sorted?.mapper.scanner.layouts ?? 0) - sortedBefore <= Math.max(SORTED_LAYOUTS, learnt);
+      start = this.line(bytes, start, isText, sorts) + 1;
+    }
+    return start;
+  }
+
+  /** Returns the place of the line's newline. */
+  private line(bytes: Buffer, start: number, knownText: boolean, sorts: boolean): number {
+    const { out, plain, recorder } = this;
+    // Files that were joined each bring their byte-order mark, so any line may start with one.
+    if (bytes[start] === 0xef && bytes[start + 1] === 0xbb && bytes[start + 2] === 0xbf) start += 3;
+    const first = skipSpace(bytes, start);
+    if (bytes[first] === NEWLINE) {
+      out.endLine(start, start);
+      return first;
+    }
+    const isText = knownText || isUtf8(bytes.subarray(first, bytes.indexOf(NEWLINE, first)));
+    const frame = recorder.unwrap ? recorder.unwrap(bytes, first, out) : first;
+    let mapper = plain;
+    let scanned = isText && frame >= 0 && sorts ? this.scanSorted(bytes, frame) : -1;
+    if (scanned >= 0) mapper = this.sorted?.mapper as FrameMapper;
+    else if (isText && frame >= 0) scanned = plain.scanner.line(frame);
+    const newline = scanned < 0 ? bytes.indexOf(NEWLINE, first) : scanned;
+    const end = textEnd(bytes, newline);
+    if (frame < 0) out.exclude("not_json", `not a line of ${recorder.name}`, undefined, start, end);
+    else if (scanned < 0) this.bareLine(trimmed(bytes, frame, end), isText, start, end);
+    else if (mapper.map() === 0) this.bareLine("[]", true, start, end);
+    out.endLine(start, end);
+    return newline;
+  }
+
+  /** Scans a copy of the frame with sorted keys. Returns the place of the newline, or -1 if the result could differ. */
+  private scanSorted(bytes: Buffer, start: number): number {
+    this.sorted ??= this.openSorted();
+    const { sorter, mapper } = this.sorted;
+    const newline = bytes.indexOf(NEWLINE, start);
+    const kept = sorter.kept.size;
+    if (!sorter.sort(bytes, this.plain.scanner.view, start, newline) || mapper.scanner.line(0) < 0) return -1;
+    // To name the frame's type, the venue may just have asked for a key that was gathered away.
+    if (mapper.keepsJson() || sorter.kept.size > kept) return -1;
+    mapper.scanner.track.relocate(sorter.origins);
+    return newline;
+  }
+
+  private openSorted(): { sorter: KeySorter; mapper: FrameMapper } {
+    const { venue, recorder, out } = this;
+    const sorter = new KeySorter();
+    const declared = venue.messages.flatMap(({ fields, body = "", elements = [], unused = [] }) => [
+      ...pathsOf(fields),
+      body,
+      ...elements,
+      ...unused,
+    ]);
+    for (const path of [...declared, ...pathsOf(recorder.stamps)]) sorter.keep(path);
+    const mapper = new FrameMapper({ venue, recorder, out, sorter });
+    mapper.scanner.open(sorter.sorted, sorter.target);
+    return { sorter, mapper };
+  }
+
+  private bareLine(text: string, isText: boolean, start: number, end: number): void {
+    const { bareLines = {}, messages } = this.venue;
+    if (Object.hasOwn(bareLines, text)) {
+      const index = messages.findIndex(({ type }) => type === bareLines[text]);
+      this.out.count(index, 1);
+    } else if (text === "[]") {
+      this.out.exclude("invalid", "an empty list", undefined, start, end);
+    } else {
+      this.out.exclude("not_json", REFUSALS[isText ? this.plain.scanner.refusal : "encoding"], undefined, start, end);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+import { FACTOR, hashBytes, viewOf } from "../../base/bytes.js";
+import type { Cell } from "../../model/cell.js";
+import { isNumberText, POWERS, SCALE, scaleText, setScaled, setUnits } from "../../model/columns/decimal.js";
+import type { Names } from "../../model/columns/names.js";
+import type { Shape } from "../json/layout.js";
+import type { Scanner } from "../json/scanner.js";
+import { ESCAPED, ends, mantissas, scales, starts } from "../json/tape.js";
+import { parseIsoTime } from "./iso-time.js";
+import { lostDigits, nearest, setLong } from "./long-number.js";
+
+/** From the scanner's tape into cells. Each reader has a quick way for usual values and an exact way for the rest. */
+
+export enum Outcome {
+  Read,
+  Mistyped,
+  Inexact,
+}
+
+const SAFE = Number.MAX_SAFE_INTEGER;
+
+function textOf({ bytes }: Scanner, slot: number): string {
+  const raw = bytes.toString("utf8", starts[slot], ends[slot]);
+  return scales[slot] === ESCAPED ? JSON.parse(`"${raw}"`) : raw;
+}
+
+export function readDecimal(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  const mantissa = mantissas[slot];
+  const scale = scales[slot] - power;
+  if (scale < 0 || scale > SCALE || Math.abs(mantissa) > SAFE) return readLongDecimal(scanner, slot, power, cell);
+  setScaled(cell, mantissa, scale);
+  return Outcome.Read;
+}
+
+function readLongDecimal(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  const mantissa = mantissas[slot];
+  const size = Math.abs(mantissa);
+  const lost = lostDigits(scanner.view, starts[slot], ends[slot], size);
+  if (setLong(cell, Math.sign(mantissa), size, lost, scales[slot] - power)) return Outcome.Read;
+  return parseDecimal(textOf(scanner, slot), power, cell);
+}
+
+export function parseDecimal(text: string, power: number, cell: Cell): Outcome {
+  const units = scaleText(text, SCALE + power);
+  if (units === undefined) return isNumberText(text) ? Outcome.Inexact : Outcome.Mistyped;
+  setUnits(cell, units);
+  return Outcome.Read;
+}
+
+export function readDouble(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  const mantissa = mantissas[slot];
+  const scale = scales[slot] - power;
+  if (scale < 0 || scale > 22 || Math.abs(mantissa) > SAFE) return readLongDouble(scanner, slot, power, cell);
+  // Both are exact, so the one division rounds as a parser would.
+  cell.value = mantissa / POWERS[scale];
+  cell.low = cell.value * 1e9;
+  return Outcome.Read;
+}
+
+function readLongDouble(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  const mantissa = mantissas[slot];
+  const size = Math.abs(mantissa);
+  const value = nearest(size, lostDigits(scanner.view, starts[slot], ends[slot], size), scales[slot] - power);
+  if (!(value > 0)) return parseDouble(textOf(scanner, slot), power, cell);
+  cell.value = mantissa < 0 ? -value : value;
+  cell.low = cell.value * 1e9;
+  return Outcome.Read;
+}
+
+export function parseDouble(text: string, power: number, cell: Cell): Outcome {
+  if (!isNumberText(text)) return Outcome.Mistyped;
+  cell.value = Number(text) / POWERS[-power + 0];
+  cell.low = cell.value * 1e9;
+  return Number.isFinite(cell.value) ? Outcome.Read : Outcome.Inexact;
+}
+
+export function readInteger(scanner: Scanner, slot: number, power: number, cell: Cell): Outcome {
+  if (scales[slot] !== 0) return parseInteger(textOf(scanner, slot), power, cell);
+  return setInteger(cell, mantissas[slot] * POWERS[power] + 0);
+}
+
+const parseInteger = (text: string, power: number, cell: Cell): Outcome =>
+  isNumberText(text) ? setInteger(cell, Number(scaleText(text, power))) : Outcome.Mistyped;
+
+function setInteger(cell: Cell, value: number): Outcome {
+  cell.value = value;
+  cell.low = 0;
+  return Math.abs(value) <= SAFE ? Outcome.Read : Outcome.Inexact;
+}
+
+export function setText(cell: Cell, text: string): void {
+  const bytes = Buffer.from(text);
+  cell.view = viewOf(bytes);
+  cell.start = 0;
+  cell.end = bytes.length;
+}
+
+/** Points the cell at a string's text, with any escapes undone. False for half a surrogate pair, which UTF-8 lacks. */
+export function locateText(scanner: Scanner, slot: number, cell: Cell): boolean {
+  if (scales[slot] === ESCAPED) {
+    const text = textOf(scanner, slot);
+    setText(cell, text);
+    return !/\p{Surrogate}/u.test(text);
+  }
+  cell.view = scanner.view;
+  cell.start = starts[slot];
+  cell.end = ends[slot];
+  return true;
+}
+
+// These three finish a cell that points at its text.
+
+export function keepText(cell: Cell): Outcome {
+  cell.value = 0;
+  cell.low = hashBytes(cell.view, cell.start, cell.end, FACTOR);
+  return Outcome.Read;
+}
+
+export function keepName(cell: Cell, names: Names): Outcome {
+  const id = names.intern(cell.view, cell.start, cell.end);
+  cell.value = id;
+  cell.low = names.hash(id);
+  return Outcome.Read;
+}
+
+export function keepIsoTime(cell: Cell): Outcome {
+  const time = parseIsoTime(cell.view, cell.start, cell.end);
+  cell.value = time;
+  cell.low = 0;
+  return Math.abs(time) <= SAFE ? Outcome.Read : Number.isNaN(time) ? Outcome.Mistyped : Outcome.Inexact;
+}
+
+/** A value as JSON text, with every number and string as the venue wrote it. */
+export function jsonOf(shape: Shape, scanner: Scanner, base: number): string {
+  if (shape.token === "object") {
+    const members = [...shape.members].map(([key, v]) => `${JSON.stringify(key)}:${jsonOf(v, scanner, base)}`);
+    return `{${members.join(",")}}`;
+  }
+  const raw = scanner.bytes.toString("utf8", starts[base + shape.index], ends[base + shape.index]);
+  return shape.token === "string" ? `"${raw}"` : raw;
+}

@@ -1,0 +1,105 @@
+import { BufferPool } from "../../base/buffer-pool.js";
+import { copyInto } from "../../base/bytes.js";
+import { MAX_LINE_BYTES } from "../../model/limits.js";
+import { joinInto } from "../../model/objects.js";
+import { NEWLINE, PADDING } from "../json/tokens.js";
+import { DamagedFile, gunzipInto, inflate } from "./decompress.js";
+
+export const BLOCK_BYTES = 2 ** 22;
+const SMALL_TEXT_BYTES = 2 ** 25;
+
+const blockBuffers = new BufferPool(BLOCK_BYTES + PADDING);
+/** For a small file as it is stored, and for its whole text. */
+const storedBuffers = new BufferPool(2 ** 23);
+const textBuffers = new BufferPool(SMALL_TEXT_BYTES + BLOCK_BYTES + PADDING);
+
+/** Whole lines, in shared memory. */
+export interface Block {
+  bytes: Buffer;
+  length: number;
+  /** Whether no later block lies in the same pooled buffer. */
+  isLast: boolean;
+}
+
+/** For each block in turn, once nothing reads it. */
+export function recycle({ bytes, isLast }: Block): void {
+  if (isLast) for (const buffers of [blockBuffers, textBuffers]) buffers.give(bytes);
+}
+
+/** Cuts text into blocks. Where the cuts fall depends on the text alone, not on how it arrived. */
+class Cutter {
+  private capacity = BLOCK_BYTES;
+
+  /** `bytes` is a pooled buffer from the open block on, with text up to `filled`. */
+  constructor(
+    private bytes: Buffer,
+    private filled: number,
+  ) {}
+
+  *add(chunk: Uint8Array): Generator<Block> {
+    for (let at = 0; at < chunk.length; ) {
+      const piece = chunk.subarray(at, at + this.capacity - this.filled);
+      copyInto(this.bytes, this.filled, piece);
+      this.filled += piece.length;
+      at += piece.length;
+      yield* this.cut();
+    }
+  }
+
+  *finish(): Generator<Block> {
+    yield* this.cut();
+    const { bytes } = this;
+    if (this.filled > 0 && bytes[this.filled - 1] !== NEWLINE) bytes[this.filled++] = NEWLINE;
+    if (this.filled > 0) yield { bytes, length: this.filled, isLast: true };
+    // A pooled buffer that no block lies in is free at once.
+    else if (bytes.byteOffset === 0) blockBuffers.give(bytes);
+  }
+
+  private *cut(): Generator<Block> {
+    while (this.filled >= this.capacity) {
+      const { bytes, filled, capacity } = this;
+      const length = bytes.lastIndexOf(NEWLINE, capacity - 1) + 1;
+      const begun = capacity - length;
+      if (begun >= MAX_LINE_BYTES) {
+        this.filled = 0;
+        throw new DamagedFile(`a line is over the limit of ${MAX_LINE_BYTES / 2 ** 20} MiB`);
+      }
+      this.capacity = Math.min(MAX_LINE_BYTES, begun < BLOCK_BYTES / 2 ? BLOCK_BYTES : 2 * begun);
+      this.filled = filled - length;
+      const needed = Math.max(this.capacity, this.filled) + PADDING;
+      const isLast = length + needed > bytes.length;
+      this.bytes = bytes.subarray(length);
+      if (isLast) {
+        this.bytes = needed === blockBuffers.bytes ? blockBuffers.take() : Buffer.from(new SharedArrayBuffer(needed));
+        copyInto(this.bytes, 0, bytes.subarray(length, filled));
+      }
+      if (length > 0) yield { bytes, length, isLast };
+    }
+  }
+}
+
+/** A stored file's text, in blocks. */
+export async function* blocksOf(stored: AsyncIterable<Uint8Array> | Uint8Array[], size: number): AsyncGenerator<Block> {
+  const cutter = new Cutter(blockBuffers.take(), 0);
+  try {
+    for await (const chunk of inflate(stored, size)) yield* cutter.add(chunk);
+  } catch (error) {
+    if (error instanceof DamagedFile) yield* cutter.finish();
+    throw error;
+  }
+  yield* cutter.finish();
+}
+
+/** The same blocks, but a small file is gunzipped whole on the calling thread, and cut where it lies. */
+export async function* blocksHere(chunks: AsyncIterable<Uint8Array>, size: number): AsyncGenerator<Block> {
+  if (size > storedBuffers.bytes) return yield* blocksOf(chunks, size);
+  const stored = await joinInto(storedBuffers.take(), chunks);
+  const pooled = textBuffers.take();
+  const length = gunzipInto(pooled.subarray(0, SMALL_TEXT_BYTES), stored);
+  if (length === undefined) {
+    textBuffers.give(pooled);
+    yield* blocksOf([stored], size);
+  }
+  storedBuffers.give(stored);
+  if (length !== undefined) yield* new Cutter(pooled, length).finish();
+}

@@ -1,0 +1,102 @@
+import { finished } from "node:stream/promises";
+import { constants, createGunzip, type Gunzip } from "node:zlib";
+import { messageOf } from "../../base/errors.js";
+import { release } from "../../base/release.js";
+import { EXPANSION_ALLOWANCE, MAX_EXPANSION } from "../../model/limits.js";
+
+/** The file cannot be read to its end. This is a finding, unlike an error from the store that holds the file. */
+export class DamagedFile extends Error {}
+
+const GZIP_MAGIC = 0x1f;
+/** Small enough that one piece cannot expand to more than memory holds. */
+const PIECE_BYTES = 128 * 1024;
+
+/**
+ * A file's text, gunzipped if its first byte says so: the name is not trusted, and no JSON starts with that byte.
+ * Everything before a cut is handed on before the cut is reported. A chunk holds until the next one is asked for.
+ */
+export async function* inflate(
+  chunks: AsyncIterable<Uint8Array> | Uint8Array[],
+  size: number,
+): AsyncGenerator<Uint8Array> {
+  let gunzip: Gunzipper | undefined;
+  let first = true;
+  try {
+    for await (const chunk of chunks) {
+      if (first && chunk[0] === GZIP_MAGIC) gunzip = new Gunzipper(size);
+      first &&= chunk.length === 0;
+      if (!gunzip) yield chunk;
+      for (let at = 0; gunzip && at < chunk.length; at += PIECE_BYTES)
+        yield* gunzip.feed(chunk.subarray(at, at + PIECE_BYTES));
+    }
+    if (gunzip) yield* gunzip.feed(undefined);
+  } finally {
+    gunzip?.stream.destroy();
+  }
+}
+
+/** What Node's zlib has beyond its documents. A release without it would cost time, and change no result. */
+interface Engine extends Gunzip {
+  _processChunk(stored: Buffer, flush: number): Buffer;
+}
+
+/**
+ * Gunzips a whole file into `output` on the calling thread, and returns the text's length. With no processor to spare,
+ * that is much quicker than handing piece after piece to zlib's threads. Undefined unless the file is sound, and its
+ * text fits and is as long as its trailer says: `inflate` then gives the lines before any damage, and names it.
+ */
+export function gunzipInto(output: Buffer, stored: Buffer): number | undefined {
+  const length = stored.length > 4 && stored[0] === GZIP_MAGIC ? stored.readUInt32LE(stored.length - 4) : 0;
+  if (length === 0 || length >= output.length) return undefined;
+  // There is no option for where zlib writes. Fresh memory for each file would have to be copied, and collected.
+  const engine = Object.assign(createGunzip({ maxOutputLength: length }), {
+    _outBuffer: output,
+    _chunkSize: length + 1,
+  });
+  try {
+    const text = (engine as Gunzip as Engine)._processChunk(stored, constants.Z_FINISH);
+    return text.buffer === output.buffer && engine.bytesWritten === stored.length ? text.length : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+class Gunzipper {
+  readonly stream;
+  private readonly failure: Promise<unknown>;
+  private output: Uint8Array[] = [];
+  private bytesIn = 0;
+  private bytesOut = 0;
+
+  constructor(size: number) {
+    this.stream = createGunzip({ chunkSize: Math.min(2 ** 20, 2 ** 14 + 8 * size) });
+    this.stream.on("data", (chunk: Buffer) => this.output.push(chunk));
+    this.failure = finished(this.stream).catch((error: unknown) => error);
+  }
+
+  /** Undefined ends the input. */
+  async *feed(piece: Uint8Array | undefined): AsyncGenerator<Uint8Array> {
+    const { stream } = this;
+    this.bytesIn += piece?.length ?? 0;
+    // A write that fails never calls back.
+    const error = await new Promise<unknown>((resolve) => {
+      this.failure.then(resolve);
+      if (piece) stream.write(piece, resolve);
+      else stream.end();
+    });
+    const { output } = this;
+    this.output = [];
+    for (const chunk of output) {
+      this.bytesOut += chunk.length;
+      yield chunk;
+      // zlib fills one buffer after another, and is done with each once a chunk has reached its end.
+      if (chunk.byteOffset + chunk.length === chunk.buffer.byteLength) release(chunk.buffer);
+    }
+    if (error) throw new DamagedFile(`the gzip stream is cut or corrupt (${messageOf(error)})`);
+    // zlib stops without a word at a zero byte after a member, which is what a crash can leave in mid-file.
+    if (stream.bytesWritten < this.bytesIn) throw new DamagedFile("there are bytes after the end of the gzip stream");
+    if (this.bytesOut > EXPANSION_ALLOWANCE && this.bytesOut > MAX_EXPANSION * this.bytesIn) {
+      throw new DamagedFile(`it expands to over ${MAX_EXPANSION} times its size, which is the limit`);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+import { sumOf } from "../../../base/numbers.js";
+import { clipped, count, counted, listed, percent } from "../../../base/wording.js";
+import type { RecorderSchema } from "../../../model/converted.js";
+import type { Sample } from "../../../model/result.js";
+import type { Verdict } from "../../../model/verdict.js";
+import { aboutFile, grade, limitsText, skip } from "../../../model/verdict.js";
+import { MANIFEST } from "../../listing/files.js";
+import { baseName } from "../../listing/listing.js";
+import type { Audited } from "./promised.js";
+import { type Promised, promised } from "./promised.js";
+
+interface Difference {
+  n: number;
+  /** The archiver's manifest forgets its earlier files on a restart, so rows beyond it are no loss. */
+  isExcused: boolean;
+  sample: Sample;
+}
+
+/** One type's rows, as they were read, against the manifest's count. */
+function compareType(scan: Audited, totals: Promised, { type, fanOut }: RecorderSchema): Difference[] {
+  const { lines, elements: rows } = scan.ledger.ofType(type);
+  const input = (totals.parse_batch_input.get(type) ?? 0) + (totals.lines_no_schema.get(type) ?? 0);
+  const written = totals.records_written.get(type);
+  const dropped = totals.parse_batch_dropped.get(type) ?? 0;
+  const expected = input || (written ?? 0);
+  const [lacking, unwritten] = [expected - rows, (written ?? rows) - rows];
+  const surplus = written === undefined && !(fanOut && expected > 0) ? lines - expected : -unwritten;
+  const n = Math.max(lacking, unwritten, dropped, surplus);
+  if (n <= 0) return [];
+  const said = [
+    counted(input, "line"),
+    ...(written === undefined ? [] : [`${counted(written, "row")} written`]),
+    ...(dropped > 0 ? [`${count(dropped)} dropped`] : []),
+  ];
+  const sample = aboutFile(
+    totals.manifest,
+    `${type}: the files have ${counted(rows, "row")}; it says ${said.join(", ")}`,
+  );
+  return [{ n, isExcused: n === surplus && totals.manifest === MANIFEST, sample }];
+}
+
+/** Each listed file's rows against its own entry. */
+function compareFiles({ recording }: Audited): Difference[] {
+  const entries = new Map(recording.conversion?.files.map(({ path, row_count }) => [baseName(path), row_count]));
+  return recording.files.flatMap(({ name, records }) => {
+    const expected = entries.get(name) ?? records;
+    const sample = aboutFile(name, `it has ${counted(records, "row")}; the manifest says ${count(expected)}`);
+    return expected === records ? [] : { n: Math.abs(expected - records), isExcused: false, sample };
+  });
+}
+
+/** parquet_vs_jsonl where the recorder's Parquet is the source. `invalid` is evidence of rows that cannot be kept. */
+export function judgeConversion(
+  scan: Audited,
+  limits: Record<"warn" | "fail", number>,
+  invalid: readonly Sample[],
+): Verdict {
+  const { venue, ledger } = scan;
+  const totals = promised(scan);
+  if (!totals && ledger.lines.invalid === 0) return skip("no manifest counts the lines that the Parquet was made from");
+
+  const byType = totals ? (venue.recorder ?? []).flatMap((schema) => compareType(scan, totals, schema)) : [];
+  const byFile = compareFiles(scan);
+  const size = (differences: readonly Difference[]): number => sumOf(differences.map(({ n }) => n));
+  const unaccounted = Math.max(size(byType.filter(({ isExcused }) => !isExcused)), size(byFile));
+  const uncounted = size(byType.filter(({ isExcused }) => isExcused));
+  // The converter takes a control line of bare text, such as PONG, for broken JSON.
+  const hasBareText = Object.keys(venue.bareLines ?? {}).some((text) => text !== "[]");
+  const broken = ledger.lines.invalid + (hasBareText ? 0 : (totals?.lines_json_error ?? 0));
+  const bad = broken + unaccounted;
+  const dataLines = Math.max(ledger.lines.total, sumOf(totals?.parse_batch_input.values() ?? []));
+  const share = bad / Math.max(1, bad, dataLines);
+
+  const unknown = [...(totals?.lines_no_schema ?? []), ...(totals?.parse_batch_input ?? [])]
+    .filter(([type, n]) => n > 0 && !venue.messages.some((message) => message.type === type))
+    .map(([type, n]) => `${clipped(type)} (${count(n)})`);
+  const numbers = `${count(broken)} invalid and ${count(unaccounted)} unaccounted for, of ${count(dataLines)}`;
+  const forgotten =
+    uncounted > 0 ? `; ${MANIFEST} does not count ${counted(uncounted, "row")}, as when the archiver restarts` : "";
+  const converted = `${percent(share)} of data lines are not converted (${numbers}; ${limitsText(limits.warn, limits.fail)})${forgotten}`;
+  return {
+    status: grade(unknown.length > 0 || share > limits.fail, share > limits.warn || uncounted > 0),
+    detail: unknown.length > 0 ? `no declaration for ${listed(unknown)}, and any unknown type fails` : converted,
+    metrics: {
+      rate: share,
+      unaccounted,
+      manifest: totals?.manifest ?? null,
+      lines_json_error: totals?.lines_json_error ?? 0,
+      lines_type_unknown: totals?.lines_type_unknown ?? 0,
+      lines_no_schema: Object.fromEntries(totals?.lines_no_schema ?? []),
+      parse_batch_dropped: sumOf(totals?.parse_batch_dropped.values() ?? []),
+    },
+    samples: [...[...byType, ...byFile].map(({ sample }) => sample), ...invalid],
+  };
+}

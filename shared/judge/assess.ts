@@ -1,0 +1,168 @@
+import { toIso, toMicros } from "../base/time.js";
+import { PRODUCT_VERSION } from "../base/version.js";
+import { count } from "../base/wording.js";
+import type { Recording } from "../input/listing/recording.js";
+import { withSource } from "../input/listing/source.js";
+import { openSource } from "../input/open.js";
+import type { DataFile } from "../input/source.js";
+import type { Batch } from "../model/batch.js";
+import { MAX_SAMPLES } from "../model/batch.js";
+import { MAX_NAMES } from "../model/limits.js";
+import { type RawFile, REPORT_FORMAT, type Report } from "../model/report.js";
+import { mergeResults, overallStatus } from "../model/result.js";
+import type { TaskRunner } from "../model/tasks.js";
+import type { UptimeSource } from "../model/uptime.js";
+import type { Venue } from "../model/venue.js";
+import { findVenue } from "../venues/index.js";
+import type { EarlierDay } from "./checks/check.js";
+import { extent } from "./checks/meters/extent.js";
+import { slots } from "./checks/meters/slots.js";
+import { CheckRunner } from "./checks/runner.js";
+import { rowsByType } from "./checks/structure/record-counts.js";
+import type { Config } from "./config/config.js";
+import { Ledger } from "./ledger/ledger.js";
+
+export interface AssessOptions {
+  config: Config;
+  workers: TaskRunner;
+  metrics: UptimeSource;
+  /** How many pieces of evidence each check keeps, if not the usual few. */
+  sampleLimit?: number;
+  now: Date;
+  /** The stream's last promoted days. They are asked for after the files are read, when more may have an outcome. */
+  earlierDays?(source: string, wanted: number): Promise<EarlierDay[]>;
+  /** Structural checks whose failure does not keep the market checks from being judged. */
+  waived?: readonly string[];
+  /** Takes each batch after the checks have. With it, each raw file's checksum is taken too. */
+  keep?(batch: Batch, ledger: Ledger): Promise<void>;
+  /** Called with the stored bytes read so far, and their total. */
+  progress?(done: number, total: number): void;
+}
+
+/** Stands in for a feed that has no venue, so that it still gets a report. */
+const undeclared = (feed: string): Venue => ({
+  feed,
+  traits: {},
+  messages: [],
+  typeKeys: [],
+  identify: () => undefined,
+});
+
+/** Judges a recording, from the source that the config asks for if it does. It writes nothing. */
+export async function assess(given: Recording, options: AssessOptions): Promise<Report> {
+  const recording = withSource(given, options.config.settings(given.feed, given.identity?.stream).policy.source);
+  const report = await assessSource(recording, options);
+  if (!recording.isBoth) return report;
+  // Only the raw lines are promoted, but the Parquet was judged too, so it is pinned by its checksums.
+  const keep = options.keep && (async (): Promise<void> => {});
+  const other = await assessSource(withSource(recording, "parquet"), { ...options, keep });
+  const labelled = other.checks.map((result) => ({ ...result, detail: `in the Parquet: ${result.detail}` }));
+  const checks = mergeResults(report.checks, labelled);
+  const raw_files = [...new Map([...report.raw_files, ...other.raw_files].map((file) => [file.name, file])).values()];
+  return { ...report, source: "both", status: overallStatus(checks), checks, raw_files };
+}
+
+/** One pass over the files of one source. */
+async function assessSource(recording: Recording, options: AssessOptions): Promise<Report> {
+  const { config, workers, keep, sampleLimit = MAX_SAMPLES } = options;
+  const { store, feed, identity, window, files } = recording;
+  const settings = config.settings(feed, identity?.stream);
+  const declared = findVenue(config.catalog.venues, feed);
+  const venue = declared ?? undeclared(feed);
+  const total = files.reduce((sum, { object }) => sum + object.size, 0);
+  if (declared) workers.expect(total, declared);
+
+  const gauge = identity && window && { feed, stream: identity.stream, category: venue.gaugeCategory, window };
+  const uptime = gauge && (await options.metrics.uptime(gauge));
+  const ledger = new Ledger(
+    venue,
+    window,
+    files.map(({ name }) => name),
+    sampleLimit,
+  );
+  const source = await openSource(recording, venue, ledger);
+  const context = {
+    source,
+    sampleLimit,
+    recording,
+    venue,
+    names: ledger.names,
+    ledger,
+    now: toMicros(options.now),
+    uptime,
+    earlierDays: undefined,
+    quietHours: settings.quietHours,
+  };
+  const runner = new CheckRunner(config.catalog.checks, settings.limits, context);
+  const [span, grid] = [runner.scan.shared(extent), runner.scan.shared(slots)];
+
+  let done = 0;
+  const onRead = (bytes: number): void => {
+    done += bytes;
+    options.progress?.(done, total);
+  };
+  const request = { store, files, venue, workers, checksums: keep !== undefined, sampleLimit, onRead };
+  for await (const decoded of declared ? source.read(request) : []) {
+    const batch = ledger.add(decoded);
+    runner.add(batch);
+    await keep?.(batch, ledger);
+    if (ledger.names.size <= MAX_NAMES) continue;
+    recording.faults.push({
+      file: batch.place(0).file,
+      detail: `reading stopped at the limit of ${count(MAX_NAMES)} instruments`,
+    });
+    break;
+  }
+
+  runner.scan.earlierDays = await options.earlierDays?.(recording.source, settings.limits.volume_baseline?.days ?? 0);
+  const judged = runner.judge(options.waived ?? []);
+  const unread = `no venue is declared for the feed "${feed}"`;
+  const checks = declared
+    ? judged.checks
+    : judged.checks.map(({ check }) => ({
+        check,
+        status: check === "schema" ? ("fail" as const) : ("skip" as const),
+        detail: unread,
+        metrics: {},
+        samples: [],
+      }));
+  const shown = window ?? (span.first <= span.last ? { start: span.first, end: span.last } : undefined);
+  const end = Math.max(span.last, span.lastReceived);
+  return {
+    format: REPORT_FORMAT,
+    dataset: identity?.id ?? null,
+    feed,
+    source: recording.source,
+    ...(recording.source === "parquet" && recording.sources.jsonl.files.length > 0 && { raw_lines_unread: true }),
+    status: overallStatus(checks),
+    checks,
+    lines: ledger.lines,
+    rows: { ...ledger.rows, excluded: ledger.excluded, incidents: judged.incidents.length },
+    rows_by_type: rowsByType({ venue, ledger }),
+    window: shown ? { start: toIso(shown.start), end: toIso(shown.end) } : null,
+    recorded_until: Number.isFinite(end) ? toIso(end) : null,
+    rows_in_window: span.timedRows > 0 ? span.rowsInside : null,
+    activity: grid.activity(),
+    incidents: judged.incidents,
+    raw_files: rawFiles(recording),
+    judged_at: options.now.toISOString(),
+    product_version: PRODUCT_VERSION,
+    policy_hash: settings.hash,
+  };
+}
+
+function rawFiles({ source, files, manifests }: Recording): RawFile[] {
+  const pinned = ({ name, object, sha256 }: Pick<DataFile, "name" | "object" | "sha256">) => ({
+    name,
+    size: object.size,
+    generation: object.generation,
+    sha256: sha256 ?? null,
+  });
+  let next = 1;
+  const data = files.map((file) => {
+    next += file.lines;
+    // The rows of Parquet files are merged, so a file has no stretch of lines to itself.
+    return { ...pinned(file), first_line: source === "parquet" ? null : next - file.lines, lines: file.lines };
+  });
+  return [...data, ...manifests.map((file) => ({ ...pinned(file), first_line: null, lines: null }))];
+}

@@ -1,0 +1,98 @@
+import type { Window } from "../../base/time.js";
+import type { Recording } from "../../input/listing/recording.js";
+import type { Batch } from "../../model/batch.js";
+import type { Names } from "../../model/columns/names.js";
+import type { Status } from "../../model/result.js";
+import type { SourceTraits } from "../../model/source-traits.js";
+import type { UptimeSeries } from "../../model/uptime.js";
+import type { Venue } from "../../model/venue.js";
+import type { Verdict } from "../../model/verdict.js";
+import { grade } from "../../model/verdict.js";
+import type { QuietHours } from "../config/quiet-hours.js";
+import type { Ledger } from "../ledger/ledger.js";
+
+/** Folds batches, in recorded order, into a small state. It must not keep a batch, or write to one. */
+export interface Meter {
+  add(batch: Batch): void;
+}
+
+/** A promoted day of the same stream, with its rows per message type. */
+export interface EarlierDay {
+  date: string;
+  window: Window;
+  rows: Readonly<Record<string, number>>;
+}
+
+/** The one pass over a recording that all checks share. */
+export interface Scan {
+  recording: Recording;
+  venue: Venue;
+  source: SourceTraits;
+  /** How many pieces of evidence to keep. */
+  sampleLimit: number;
+  names: Names;
+  /** Its counts are whole by the time a check judges. */
+  ledger: Ledger;
+  /** The time of judging, in microseconds. */
+  now: number;
+  /** The connection gauge over the window, or undefined if no source of it is configured. */
+  uptime: readonly UptimeSeries[] | undefined;
+  /** When the config says that the market is shut. */
+  quietHours: QuietHours;
+  /** Newest first, by the time a check judges. Undefined where there is no stored state to take them from. */
+  earlierDays: readonly EarlierDay[] | undefined;
+  /** The one meter that `make` makes for this scan. It sees each batch before the meter that asked for it. */
+  shared<M extends Meter>(make: (scan: Scan) => M): M;
+}
+
+export interface Limit {
+  default: number;
+  /** A rate is from 0 to 1. */
+  unit: "rate" | "seconds" | "number";
+  about: string;
+}
+
+export interface Check<L extends string = string, M extends Meter | undefined = Meter | undefined> {
+  name: string;
+  /** Market checks are judged only when no structural check fails. */
+  level: "structure" | "market";
+  /** What it measures. */
+  about: string;
+  /** When it warns and when it fails, in words. */
+  rule: string;
+  /** The usual causes, and what to do. */
+  remedy: string;
+  limits: Record<L, Limit>;
+  measure?(scan: Scan, limits: Record<L, number>): M;
+  judge(scan: Scan, limits: Record<L, number>, meter: M): Verdict;
+}
+
+export const defineCheck = <L extends string = never, M extends Meter | undefined = undefined>(
+  check: Check<L, M>,
+): Check => check as unknown as Check;
+
+export const rate = (value: number, about: string): Limit => ({ default: value, unit: "rate", about });
+export const duration = (seconds: number, about: string): Limit => ({ default: seconds, unit: "seconds", about });
+export const amount = (value: number, about: string): Limit => ({ default: value, unit: "number", about });
+
+/** The usual rule: any at all is a warning, unless the config allows some, and a given rate is a failure. */
+export const anyWarns = (what: string, fail = 0.01): Record<"warn" | "fail", Limit> => ({
+  warn: rate(0, `Warn above this share of ${what}`),
+  fail: rate(fail, `Fail at this share of ${what}`),
+});
+
+export const gradeAny = (share: number, limits: Record<"warn" | "fail", number>): Status =>
+  grade(share > 0 && share >= limits.fail, share > limits.warn);
+
+export const MIN_ROWS = amount(
+  1000,
+  "A type's rate is taken over at least this many rows, or all the dataset's if fewer",
+);
+
+/** A rate within one message type, damped so that one bad row of a rare type does not hold a day. */
+export function typeRate({ venue, ledger }: Scan, bad: number, type: string, minRows: number): number {
+  const { typeElements } = ledger;
+  const own = typeElements[venue.messages.findIndex((message) => message.type === type)] ?? 0;
+  const all = venue.messages.reduce((sum, { kind }, index) => sum + (kind === "data" ? typeElements[index] : 0), 0);
+  return bad / Math.max(bad, own, Math.min(minRows, all), 1);
+}

@@ -1,0 +1,107 @@
+import { SECOND, type Window } from "../../base/time.js";
+import { compareText, count } from "../../base/wording.js";
+import type { Finding } from "../../model/verdict.js";
+
+export const forAllInstruments = ({ start, end }: Window, detail: string): Finding => ({
+  instrument: null,
+  ts_start: start,
+  ts_end: end,
+  detail,
+});
+
+/** Findings of one instrument that lie this close are one incident. */
+export const JOIN = SECOND;
+/** The most incidents that one check leaves in a day's table. */
+export const MOST_INCIDENTS = 10_000;
+
+interface Range {
+  start: number;
+  end: number;
+  /** Of the earliest finding in it. */
+  detail: string;
+  findings: number;
+}
+
+/** Joins each range to the one before it where `joins` says so of the gap between them. */
+function joined(ranges: Range[], joins: (gap: number) => boolean): Range[] {
+  const kept: Range[] = [];
+  for (const range of ranges.sort((a, b) => a.start - b.start)) {
+    const last = kept.at(-1);
+    if (last && joins(range.start - last.end)) {
+      last.end = Math.max(last.end, range.end);
+      last.findings += range.findings;
+    } else kept.push(range);
+  }
+  return kept;
+}
+
+/**
+ * Merges one check's findings into time ranges, in bounded memory. Past the bound, ranges grow wider rather than
+ * fewer being kept, so a moment that was doubted is always inside one.
+ */
+export class Incidents {
+  private ranges = new Map<string | null, Range[]>();
+  private size = 0;
+
+  constructor(private readonly most = MOST_INCIDENTS) {}
+
+  /** `instrument` is null for all. Both ends are included, and an end that is NaN takes the other's time. */
+  add(instrument: string | null, from: number, to: number, detail: string | (() => string)): void {
+    const [a, b] = [Number.isNaN(from) ? to : from, Number.isNaN(to) ? from : to];
+    if (!Number.isFinite(a) || !Number.isFinite(b)) return;
+    const [start, end] = [Math.floor(Math.min(a, b)), Math.ceil(Math.max(a, b))];
+    const ranges = this.ranges.get(instrument) ?? [];
+    const last = ranges.at(-1);
+    if (last && start >= last.start && start - last.end <= JOIN) {
+      last.end = Math.max(last.end, end);
+      last.findings++;
+      return;
+    }
+    ranges.push({ start, end, detail: typeof detail === "string" ? detail : detail(), findings: 1 });
+    this.ranges.set(instrument, ranges);
+    if (++this.size >= 2 * this.most) this.compact();
+  }
+
+  /** In order of time. */
+  list(): Finding[] {
+    this.compact();
+    return [...this.ranges]
+      .flatMap(([instrument, ranges]) =>
+        ranges.map(({ start, end, detail, findings }) => ({
+          instrument,
+          ts_start: start,
+          ts_end: end,
+          detail: findings > 1 ? `${detail} (and ${count(findings - 1)} more)` : detail,
+        })),
+      )
+      .sort((a, b) => a.ts_start - b.ts_start || compareText(a.instrument ?? "", b.instrument ?? ""));
+  }
+
+  private compact(): void {
+    if (this.ranges.size > this.most) this.ranges = new Map([[null, [...this.ranges.values()].flat()]]);
+    this.join((gap) => gap <= JOIN);
+    const excess = this.size - this.most;
+    if (excess <= 0) return;
+    const gaps = [...this.ranges.values()]
+      .flatMap((ranges) => ranges.slice(1).map(({ start }, index) => start - ranges[index].end))
+      .sort((a, b) => a - b);
+    const widest = gaps[excess - 1];
+    let ties = excess - gaps.indexOf(widest);
+    this.join((gap) => gap < widest || (gap === widest && ties-- > 0));
+  }
+
+  private join(joins: (gap: number) => boolean): void {
+    this.size = 0;
+    for (const [instrument, ranges] of this.ranges) {
+      const kept = joined(ranges, joins);
+      this.ranges.set(instrument, kept);
+      this.size += kept.length;
+    }
+  }
+}
+
+export function mergeFindings(findings: readonly Finding[]): Finding[] {
+  const incidents = new Incidents();
+  for (const { instrument, ts_start, ts_end, detail } of findings) incidents.add(instrument, ts_start, ts_end, detail);
+  return incidents.list();
+}

@@ -1,0 +1,51 @@
+import { count, counted, percent } from "../../../base/wording.js";
+import { limitsText, skip } from "../../../model/verdict.js";
+import { FAULT_KINDS } from "../../book/trust.js";
+import { anyWarns, defineCheck, gradeAny } from "../check.js";
+import { replayedBooks } from "./replayed-books.js";
+
+export const bookIntegrity = defineCheck({
+  name: "book_integrity",
+  level: "market",
+  about:
+    "On replay: a negative level, a book still crossed after all updates of one timestamp, or a stated best price or checksum that disagrees.",
+  rule: "A snapshot replaces the book. Updates before an instrument's first snapshot are not judged. Each update that leaves a book wrong counts.",
+  remedy:
+    "Updates were lost, repeated or reordered before the recorder numbered them. The book is wrong until its next snapshot: the incidents table has those stretches. Have the connector subscribe again after a gap.",
+  limits: anyWarns("judged updates"),
+  measure(scan) {
+    scan.shared(replayedBooks);
+    return undefined;
+  },
+  judge(scan, limits) {
+    const { rebuild, instruments, evidence } = scan.shared(replayedBooks);
+    rebuild.trust.finish();
+    const { judged, unjudged, checksumsCompared, bestsCompared } = rebuild;
+    if (judged + unjudged === 0) return skip("there are no book messages");
+    if (judged === 0) {
+      return {
+        ...skip(`no snapshot comes before any of ${counted(unjudged, "update")}`),
+        metrics: { judged, unjudged },
+      };
+    }
+    const { faults } = rebuild.trust;
+    const bad = faults.reduce((sum, updates) => sum + updates);
+    const byKind = Object.fromEntries(FAULT_KINDS.map((kind, index) => [kind, faults[index]]));
+    const share = bad / judged;
+    const where = bad > 0 ? `, in ${counted(instruments.size, "instrument")}` : "";
+    const numbers = `${count(bad)} of ${count(judged)}${where}; ${count(unjudged)} not judged`;
+    return evidence.verdict(
+      gradeAny(share, limits),
+      `${percent(share)} of updates leave a book wrong (${numbers}; ${limitsText(limits.warn, limits.fail)})`,
+      {
+        rate: share,
+        bad,
+        judged,
+        unjudged,
+        ...byKind,
+        checksums_compared: checksumsCompared,
+        bests_compared: bestsCompared,
+      },
+    );
+  },
+});

@@ -1,0 +1,117 @@
+import { grown } from "../../../base/bytes.js";
+import { MINUTE, toIso, type Window } from "../../../base/time.js";
+import { count, counted, lasting } from "../../../base/wording.js";
+import type { Batch, MarketRows } from "../../../model/batch.js";
+import { aboutDataset, grade, skip } from "../../../model/verdict.js";
+import { amount, defineCheck, type Meter, type Scan } from "../check.js";
+import { forAllInstruments } from "../incidents.js";
+
+const CHANNELS = ["trades", "new quotes", "book updates"];
+const [TRADES, QUOTES, BOOK] = [0, 1, 2];
+
+/** The minutes in which each channel had news. */
+class Minutes implements Meter {
+  readonly ofChannel = CHANNELS.map(() => new Set<number>());
+  /** 1 for each name that is an instrument with live data. */
+  isLive = new Int32Array(0);
+  /** A number that stands for each instrument's last quote. */
+  private lastQuote = new Float64Array(0);
+
+  constructor(private readonly scan: Scan) {}
+
+  add({ trades, quotes, book }: Batch): void {
+    this.isLive = grown(this.isLive, this.scan.names.size);
+    this.lastQuote = grown(this.lastQuote, this.scan.names.size, Number.NaN);
+    this.addRows(trades, TRADES, undefined);
+    this.addRows(quotes, QUOTES, quotes);
+    this.addRows(book, BOOK, undefined);
+  }
+
+  private addRows(rows: MarketRows, channel: number, quotes: Batch["quotes"] | undefined): void {
+    const { length, instrument, time, is_snapshot } = rows;
+    const { isLive } = this;
+    const { start = Number.NEGATIVE_INFINITY, end = Number.POSITIVE_INFINITY } = this.scan.recording.window ?? {};
+    let minute = Number.NaN;
+    for (let row = 0; row < length; row++) {
+      if (is_snapshot[row] === 1) continue;
+      isLive[instrument[row]] = 1;
+      if (quotes !== undefined && this.repeats(quotes, row)) continue;
+      const now = time[row];
+      if ((now >= minute && now < minute + MINUTE) || !(now >= start && now < end)) continue;
+      minute = Math.floor(now / MINUTE) * MINUTE;
+      this.ofChannel[channel].add(minute);
+    }
+  }
+
+  /** A frozen ticker goes on sending, but says nothing new. */
+  private repeats({ instrument, bid_price, ask_price, bid_size, ask_size }: Batch["quotes"], row: number): boolean {
+    const prices = (bid_price[row] || 0) + Math.SQRT2 * (ask_price[row] || 0);
+    const mark = prices + Math.E * (bid_size[row] || 0) + Math.PI * (ask_size[row] || 0);
+    const before = this.lastQuote[instrument[row]];
+    this.lastQuote[instrument[row]] = mark;
+    return mark === before;
+  }
+}
+
+interface Stall extends Window {
+  channel: string;
+  /** In how many of its minutes the channel was due to have news. */
+  due: number;
+}
+
+/** Time is counted in the minutes when any channel had news, so a shut market or an outage is no stall. */
+function stalls(channel: string, own: ReadonlySet<number>, all: readonly number[], reach: number): Stall[] {
+  const found: Stall[] = [];
+  for (let from = 0, to = 0; from < all.length; from = ++to) {
+    while (to < all.length && !own.has(all[to])) to++;
+    if (to === from) continue;
+    const around = [...all.slice(Math.max(0, from - reach), from), ...all.slice(to, to + reach)];
+    const seen = around.filter((minute) => own.has(minute)).length;
+    // A channel that was barely seen has no pace to be held to.
+    const due = Math.min(seen, Math.floor(((to - from) * seen) / Math.max(1, around.length)));
+    found.push({ channel, start: all[from], end: all[to - 1] + MINUTE, due });
+  }
+  return found;
+}
+
+const describe = ({ channel, start, end, due }: Stall): string =>
+  `no ${channel} came for ${lasting(end - start)} from ${toIso(start)} while other data did, and some were due in ${counted(due, "minute")} or more`;
+
+export const channelSilence = defineCheck({
+  name: "channel_silence",
+  level: "market",
+  about:
+    "Stretches in which trades, quotes or book updates stop for the whole feed while the others go on. A quote that repeats its instrument's last one does not count.",
+  rule: "Only minutes with some live data count. A channel is due in the same share of them as it filled around the stretch. It never fails.",
+  remedy: "One subscription was dropped, or not renewed after a reconnect, or the ticker froze. Restart the connector.",
+  limits: {
+    minutes: amount(30, "Warn when a channel misses this many minutes in which it was due"),
+    surrounding_minutes: amount(120, "A channel's share is taken over this many minutes on each side"),
+    prediction_min_instruments: amount(
+      10,
+      "A prediction market needs this many instruments to be judged, as one contract's quotes stop once it is decided",
+    ),
+  },
+  measure: (scan) => new Minutes(scan),
+  judge({ venue }, limits, { ofChannel, isLive }) {
+    const channels = ofChannel.filter(({ size }) => size > 0).length;
+    if (channels < 2) return skip("it takes two of trades, quotes and book updates, with times");
+    const instruments = isLive.reduce((sum, live) => sum + live, 0);
+    if (venue.traits.predictionMarket && instruments < limits.prediction_min_instruments)
+      return skip(`a channel can really stop in a prediction market of ${counted(instruments, "instrument")}`);
+    const all = [...new Set(ofChannel.flatMap((minutes) => [...minutes]))].sort((a, b) => a - b);
+    const gaps = CHANNELS.flatMap((name, at) => stalls(name, ofChannel[at], all, limits.surrounding_minutes));
+    const worst = gaps.reduce((most, { due }) => Math.max(most, due), 0);
+    const found = gaps
+      .filter(({ due }) => due >= Math.max(1, limits.minutes))
+      .sort((a, b) => b.end - b.start - (a.end - a.start));
+    const usual = `no channel misses over ${counted(worst, "minute")} in a row in which it was due`;
+    return {
+      status: grade(false, found.length > 0),
+      detail: `${found.length > 0 ? describe(found[0]) : usual} (warn limit ${count(limits.minutes)})`,
+      metrics: { channels, silences: found.length, minutes_missed: worst },
+      samples: found.map((stall) => aboutDataset(describe(stall))),
+      incidents: found.map((stall) => forAllInstruments(stall, describe(stall))),
+    };
+  },
+});

@@ -1,0 +1,63 @@
+import { SECOND, toIso } from "../../../base/time.js";
+import type { Batch, MarketRows } from "../../../model/batch.js";
+import { defineCheck, duration, type Meter, rate, type Scan } from "../check.js";
+import { shown, spotOf } from "./evidence.js";
+import { gradeFrom, Tally } from "./tally.js";
+
+class Skews extends Tally implements Meter {
+  constructor(
+    scan: Scan,
+    private readonly seconds: number,
+  ) {
+    super(scan);
+  }
+
+  add(batch: Batch): void {
+    for (const rows of batch.market) this.addRows(batch, rows, rows === batch.trades ? batch.trades.is_paged : null);
+  }
+
+  private addRows(batch: Batch, rows: MarketRows, isPaged: Int32Array | null): void {
+    const { length, ts_event, line, is_snapshot } = rows;
+    const { ts_recv } = batch.lines;
+    const most = this.seconds * SECOND;
+    let judged = 0;
+    for (let row = 0; row < length; row++) {
+      if (is_snapshot[row] === 1 || (isPaged !== null && isPaged[row] === 1)) continue;
+      const skew = Math.abs(ts_recv[line[row]] - ts_event[row]);
+      if (skew >= 0) judged++;
+      if (skew > most) this.found(batch, rows, row);
+    }
+    this.judged += judged;
+    this.unjudged += length - judged;
+  }
+
+  private found(batch: Batch, rows: MarketRows, row: number): void {
+    const received = batch.lines.ts_recv[rows.line[row]];
+    const late = (received - rows.ts_event[row]) / SECOND;
+    this.bad++;
+    this.evidence.add(spotOf(batch, rows, row), () => {
+      const apart = `${shown(Math.abs(late))} s ${late > 0 ? "after" : "before"} its exchange time`;
+      return `received at ${toIso(received)}, ${apart}; the limit is ${this.seconds} s`;
+    });
+  }
+}
+
+export const clockSkew = defineCheck({
+  name: "clock_skew",
+  level: "market",
+  about: "Rows whose receive time is far from their exchange time, either way.",
+  rule: "Snapshots, REST pages and rows that lack either time are not judged.",
+  remedy:
+    "The recorder's clock is wrong or in another time zone, or it worked through a backlog. Until that is mended, order such rows by exchange time.",
+  limits: {
+    warn: rate(0.01, "Warn at this share of rows"),
+    fail: rate(0.5, "Fail at this share of rows"),
+    max_skew: duration(60, "The most that the two times may differ"),
+  },
+  measure: (scan, limits) => new Skews(scan, limits.max_skew),
+  judge(_scan, limits, meter) {
+    if (meter.judged === 0) return meter.skip("no live row has both an exchange time and a receive time");
+    const what = `rows were received over ${limits.max_skew} s from their exchange time`;
+    return meter.verdict(gradeFrom(meter.share, limits), what, limits);
+  },
+});

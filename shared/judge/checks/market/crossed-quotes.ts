@@ -1,0 +1,44 @@
+import type { Batch } from "../../../model/batch.js";
+import { anyWarns, defineCheck, gradeAny, type Meter } from "../check.js";
+import { shown, spotOf } from "./evidence.js";
+import { Tally } from "./tally.js";
+
+class Crossings extends Tally implements Meter {
+  add(batch: Batch): void {
+    const { length, bid_price, ask_price } = batch.quotes;
+    let sound = 0;
+    let crossed = 0;
+    for (let row = 0; row < length; row++) {
+      if (bid_price[row] <= ask_price[row]) sound++;
+      else if (bid_price[row] > ask_price[row]) {
+        crossed++;
+        this.found(batch, row);
+      }
+    }
+    this.bad += crossed;
+    this.judged += sound + crossed;
+    this.unjudged += length - sound - crossed;
+  }
+
+  private found(batch: Batch, row: number): void {
+    const { bid_price, ask_price } = batch.quotes;
+    this.evidence.add(
+      spotOf(batch, batch.quotes, row),
+      () => `bid ${shown(bid_price[row])} is above ask ${shown(ask_price[row])}`,
+    );
+  }
+}
+
+export const crossedQuotes = defineCheck({
+  name: "crossed_quotes",
+  level: "market",
+  about: "Stated quotes whose bid is above their ask.",
+  rule: "A quote with an empty side is not judged. A bid equal to the ask is not crossed. Rebuilt books are left to book_integrity.",
+  remedy: "The recorder swapped two fields or mixed two instruments, or the venue was in an auction.",
+  limits: anyWarns("quotes"),
+  measure: (scan) => new Crossings(scan),
+  judge(_scan, limits, meter) {
+    if (meter.judged === 0) return meter.skip("no stated quote has both a bid and an ask");
+    return meter.verdict(gradeAny(meter.share, limits), "quotes are crossed", limits);
+  },
+});

@@ -1,0 +1,119 @@
+import { grown } from "../../../base/bytes.js";
+import { SECOND } from "../../../base/time.js";
+import type { Batch } from "../../../model/batch.js";
+import type { Meter } from "../check.js";
+import { AgainstQuotes } from "./against-quotes.js";
+import { REBUILT, STATED } from "./envelopes.js";
+import { type Spot, shown, spotOf } from "./evidence.js";
+
+/** A trade that no quote so far explains. One of the next few seconds still may. */
+interface Suspect {
+  price: number;
+  /** On the clock that quotes are timed by. */
+  at: number;
+  spot: Spot;
+}
+
+/** Bounds the memory of an instrument whose clock stands still. */
+const MOST_SUSPECTS = 10_000;
+const NO_LINE = 2 ** 30;
+
+/** Holds each trade against the quotes in force around it. */
+export class Prints extends AgainstQuotes implements Meter {
+  private readonly suspects = new Map<number, Suspect[]>();
+  /** The time of each instrument's oldest suspect, or NaN. */
+  private oldest = new Float64Array(0);
+
+  /** Takes stated quotes, rebuilt tops and trades in the order of their lines. */
+  add(batch: Batch): void {
+    this.reserve(this.scan.names.size);
+    const { envelopes, oldest } = this;
+    const { window } = this.leeway;
+    const { ts_recv } = batch.lines;
+    const {
+      length: quotes,
+      line: quoteLine,
+      instrument: quoteId,
+      time: quoteTime,
+      bid_price,
+      ask_price,
+    } = batch.quotes;
+    const { length: trades, line: tradeLine, instrument: tradeId, time: tradeTime } = batch.trades;
+    const { price, is_snapshot, is_paged } = batch.trades;
+    const { line: bookLine, instrument: bookId, time: bookTime } = batch.book;
+    const { length: tops, row: topRow, bid: topBid, ask: topAsk } = this.tops;
+    let { clock } = this;
+
+    for (let quote = 0, top = 0, trade = 0; quote < quotes || top < tops || trade < trades; ) {
+      const nextQuote = quote < quotes ? quoteLine[quote] : NO_LINE;
+      const nextTop = top < tops ? bookLine[topRow[top]] : NO_LINE;
+      const line = Math.min(nextQuote, nextTop, trade < trades ? tradeLine[trade] : NO_LINE);
+      const isStated = line === nextQuote;
+      const isTrade = !isStated && line !== nextTop;
+      if (isTrade && (is_snapshot[trade] === 1 || is_paged[trade] === 1)) {
+        this.unjudged++;
+        trade++;
+        continue;
+      }
+      const id = isStated ? quoteId[quote] : isTrade ? tradeId[trade] : bookId[topRow[top]];
+      let time = ts_recv[line];
+      if (Number.isNaN(time)) time = isStated ? quoteTime[quote] : isTrade ? tradeTime[trade] : bookTime[topRow[top]];
+      if (!Number.isNaN(time)) clock = time;
+      if (Math.abs(clock - oldest[id]) > window) this.settle(id, clock);
+
+      if (!isTrade) {
+        const bid = isStated ? bid_price[quote] : topBid[top];
+        const ask = isStated ? ask_price[quote++] : topAsk[top++];
+        const keepFrom = (Number.isNaN(oldest[id]) ? clock : oldest[id]) - window;
+        envelopes.quote(id, isStated ? STATED : REBUILT, bid, ask, clock, keepFrom);
+        continue;
+      }
+      if (envelopes.isQuoted(id)) {
+        this.judged++;
+        this.judgedOf[id]++;
+        if (this.leeway.isExceeded(price[trade], price[trade], envelopes.bidNow(id), envelopes.askNow(id)))
+          this.suspect(batch, trade, clock);
+      } else this.unjudged++;
+      trade++;
+    }
+    this.clock = clock;
+  }
+
+  /** No more quotes will come. */
+  finish(): void {
+    for (const id of this.suspects.keys()) this.settle(id, Number.POSITIVE_INFINITY);
+  }
+
+  protected override reserve(instruments: number): void {
+    super.reserve(instruments);
+    this.oldest = grown(this.oldest, instruments, Number.NaN);
+  }
+
+  private suspect(batch: Batch, row: number, at: number): void {
+    const spot = spotOf(batch, batch.trades, row);
+    const id = spot.instrument;
+    const waiting = this.suspects.get(id) ?? [];
+    waiting.push({ price: batch.trades.price[row], at, spot });
+    this.suspects.set(id, waiting);
+    this.oldest[id] = waiting[0].at;
+    if (waiting.length >= MOST_SUSPECTS) this.settle(id, Number.POSITIVE_INFINITY);
+  }
+
+  /** Judges the instrument's suspects whose window has closed by `now`. */
+  private settle(id: number, now: number): void {
+    const { envelopes } = this;
+    const { window } = this.leeway;
+    const waiting = this.suspects.get(id) ?? [];
+    while (waiting.length > 0 && Math.abs(now - waiting[0].at) > window) {
+      const { price, at, spot } = waiting.shift() as Suspect;
+      const [bid, ask] = [envelopes.lowestBid(id, at - window), envelopes.highestAsk(id, at - window)];
+      if (!this.leeway.isExceeded(price, price, bid, ask)) continue;
+      this.bad++;
+      this.badOf[id]++;
+      const bound = price < bid ? `below ${shown(bid)}, the lowest bid` : `above ${shown(ask)}, the highest ask`;
+      this.evidence.add(spot, () => `a trade at ${shown(price)} is ${bound} within ${window / SECOND} s of it`);
+    }
+    this.oldest[id] = waiting[0]?.at ?? Number.NaN;
+    if (waiting.length === 0) this.suspects.delete(id);
+  }
+}

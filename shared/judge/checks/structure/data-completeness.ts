@@ -1,0 +1,47 @@
+import { counted, listed } from "../../../base/wording.js";
+import { isParquet, isRawLines } from "../../../input/listing/files.js";
+import { passedOver } from "../../../input/listing/source.js";
+import type { Verdict } from "../../../model/verdict.js";
+import { aboutFile, skip } from "../../../model/verdict.js";
+import { defineCheck } from "../check.js";
+
+const KINDS = "only .jsonl and .ndjson files, gzipped or not, and .parquet files are read";
+
+export const dataCompleteness = defineCheck({
+  name: "data_completeness",
+  level: "structure",
+  about: "The data files and their manifest are all there.",
+  rule: "Warns on data with no manifest, a manifest with no files, raw lines in a compression that is not read, or a .tmp file left in a closed window. Fails with no data files, or when a listed file is absent.",
+  remedy:
+    "The archiver was not running, its sync has not finished, or the date is wrong. Restore the files; the next run takes them up.",
+  limits: {},
+  judge({ recording, now, source: { listedFiles, isCounted } }): Verdict {
+    const { window, files, manifests, absent, unread } = recording;
+    if (!window) return skip("loose captures have no manifest");
+    const unfinished = now >= window.end ? recording.unfinished : [];
+    const metrics = { files: files.length, listed: listedFiles, absent: absent.length, unfinished: unfinished.length };
+    const samples = [
+      ...absent.map((name) =>
+        aboutFile(name, `the manifest lists it, but ${isRawLines(name) || isParquet(name) ? "it is absent" : KINDS}`),
+      ),
+      ...unfinished.map((name) => aboutFile(name, "it was never finished, and is not read")),
+      ...unread.filter((name) => !absent.includes(name)).map((name) => aboutFile(name, KINDS)),
+    ];
+    const found = counted(files.length, "data file");
+    const verdict = (status: Verdict["status"], detail: string): Verdict => ({ status, detail, metrics, samples });
+
+    if (absent.length > 0)
+      return verdict(
+        "fail",
+        `${counted(absent.length, "listed file is", "listed files are")} absent: ${listed(absent)}`,
+      );
+    if (files.length === 0) return verdict("fail", `there are no data files: ${passedOver(recording) ?? KINDS}`);
+    if (unread.length > 0) return verdict("warn", `${found}, and ${listed(unread)} not read: ${KINDS}`);
+    if (manifests.length === 0) return verdict("warn", `${found}, but no manifest`);
+    if (listedFiles === 0 && !isCounted) return verdict("warn", `${found}, but the manifest lists none`);
+    if (unfinished.length > 0)
+      return verdict("warn", `${found}, and ${unfinished.length} never finished: ${listed(unfinished)}`);
+    if (listedFiles === 0) return verdict("pass", `${found}, and a manifest of what they were made from`);
+    return verdict("pass", `${found}, with all ${listedFiles} that the manifest lists`);
+  },
+});

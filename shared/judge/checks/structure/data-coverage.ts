@@ -1,0 +1,28 @@
+import { count, percent } from "../../../base/wording.js";
+import { grade, limitsText, skip } from "../../../model/verdict.js";
+import { defineCheck, rate } from "../check.js";
+import { NO_TIMES, slots } from "../meters/slots.js";
+
+export const dataCoverage = defineCheck({
+  name: "data_coverage",
+  level: "structure",
+  about: "The share of 15-minute slots that have live data.",
+  rule: "The slots are those of ts_continuity.",
+  remedy:
+    "The recording started late, stopped early or was interrupted. For a part-day recording, give the manifest a window.",
+  limits: { warn: rate(0.95, "Warn below this coverage"), fail: rate(0.8, "Fail below this coverage") },
+  measure: (scan) => scan.shared(slots),
+  judge(_scan, limits, meter) {
+    const coverage = meter.coverage();
+    if (!coverage) return skip(NO_TIMES);
+    const filled = coverage.slots - coverage.empty;
+    const share = filled / coverage.slots;
+    const numbers = `${count(filled)} of ${count(coverage.slots)}; ${limitsText(limits.warn, limits.fail)}`;
+    return {
+      status: grade(share < limits.fail, share < limits.warn),
+      detail: `${percent(share)} of 15-minute slots have data (${numbers})`,
+      metrics: { coverage: share, filled, slots: coverage.slots },
+      samples: coverage.samples,
+    };
+  },
+});

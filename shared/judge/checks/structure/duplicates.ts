@@ -1,0 +1,46 @@
+import { count, percent } from "../../../base/wording.js";
+import type { Batch } from "../../../model/batch.js";
+import { limitsText, skip } from "../../../model/verdict.js";
+import { anyWarns, defineCheck, gradeAny, type Meter, MIN_ROWS, typeRate } from "../check.js";
+import { Samples } from "../samples.js";
+
+class Duplicates implements Meter {
+  readonly byType = new Map<string, number>();
+  readonly samples = new Samples();
+  replays = 0;
+  hasKeys = false;
+
+  add(batch: Batch): void {
+    this.hasKeys ||=
+      batch.trades.trade_id_bytes.length > 0 || batch.lines.recorder_seq.some((seq) => !Number.isNaN(seq));
+    for (const { cause, type = "unreadable", elements, line, reason } of batch.exclusions) {
+      if (cause === "snapshot_trade") this.replays++;
+      if (cause !== "redelivery" && cause !== "repeated_trade") continue;
+      this.byType.set(type, (this.byType.get(type) ?? 0) + elements);
+      this.samples.add(batch, line, reason);
+    }
+  }
+}
+
+export const duplicates = defineCheck({
+  name: "duplicates",
+  level: "structure",
+  about:
+    "Trades with the same instrument and id, and lines with the same recorder number and content. Trades that a snapshot replays do not count.",
+  rule: "Judged on the worst message type.",
+  remedy:
+    "The broker redelivered after a slow acknowledgement, or two connectors ran at once. Canonical tables hold each row once either way.",
+  limits: { ...anyWarns("a type's messages"), min_rows: MIN_ROWS },
+  measure: () => new Duplicates(),
+  judge(scan, limits, { byType, samples, replays, hasKeys }) {
+    if (!hasKeys) return skip("there are no recorder numbers or trade ids to compare");
+    const [worst] = [...byType]
+      .map(([type, n]) => ({ type, n, share: typeRate(scan, n, type, limits.min_rows) }))
+      .sort((a, b) => b.share - a.share);
+    const metrics = { rate: worst?.share ?? 0, by_type: Object.fromEntries(byType), snapshot_replays: replays };
+    const bounds = limitsText(limits.warn, limits.fail);
+    if (!worst) return { status: "pass", detail: `no duplicates (${bounds})`, metrics };
+    const detail = `${percent(worst.share)} of ${worst.type} messages are duplicates (${count(worst.n)}; ${bounds})`;
+    return { status: gradeAny(worst.share, limits), detail, metrics, samples: samples.list };
+  },
+});

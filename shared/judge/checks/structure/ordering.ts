@@ -1,0 +1,79 @@
+import { grown } from "../../../base/bytes.js";
+import { MILLISECOND, toIso } from "../../../base/time.js";
+import { clipped, count, percent } from "../../../base/wording.js";
+import type { Batch, MarketRows } from "../../../model/batch.js";
+import { limitsText } from "../../../model/verdict.js";
+import { anyWarns, defineCheck, gradeAny, type Meter, type Scan } from "../check.js";
+import { Samples } from "../samples.js";
+
+class Order implements Meter {
+  sequenceBack = 0;
+  timeBack = 0;
+  readonly samples = new Samples();
+  /** Per message type, each instrument's last exchange time. */
+  private readonly lastTimes: Float64Array[];
+
+  constructor(private readonly scan: Scan) {
+    this.lastTimes = scan.venue.messages.map(() => new Float64Array(0));
+  }
+
+  add(batch: Batch): void {
+    const { length, recorder_step, recorder_seq } = batch.lines;
+    for (let line = 0; line < length; line++) {
+      if (!(recorder_step[line] < 0)) continue;
+      this.sequenceBack++;
+      if (this.samples.wanted)
+        this.samples.add(batch, line, `the recorder sequence goes back to ${recorder_seq[line]}`);
+    }
+    for (const table of batch.market)
+      this.addRows(batch, table, table === batch.trades ? batch.trades.is_paged : undefined);
+  }
+
+  private addRows(batch: Batch, table: MarketRows, isPaged: Int32Array | undefined): void {
+    const { length, instrument, type, ts_event, is_snapshot } = table;
+    const { lastTimes } = this;
+    for (let row = 0; row < length; row++) {
+      const time = ts_event[row];
+      if (Number.isNaN(time) || is_snapshot[row] === 1 || isPaged?.[row] === 1) continue;
+      const id = instrument[row];
+      let last = lastTimes[type[row]];
+      if (id >= last.length) {
+        last = grown(last, id + 1, Number.NaN);
+        lastTimes[type[row]] = last;
+      }
+      if (time < last[id]) this.wentBack(batch, table, row, last[id]);
+      last[id] = time;
+    }
+  }
+
+  private wentBack(batch: Batch, { instrument, line, ts_event }: MarketRows, row: number, before: number): void {
+    // A line that the recorder's sequence shows to be late has been counted.
+    if (batch.lines.recorder_step[line[row]] < 0) return;
+    this.timeBack++;
+    if (!this.samples.wanted) return;
+    const name = clipped(this.scan.names.text(instrument[row]));
+    const by = (before - ts_event[row]) / MILLISECOND;
+    this.samples.add(batch, line[row], `${name}: exchange time goes back ${by} ms, to ${toIso(ts_event[row])}`);
+  }
+}
+
+export const ordering = defineCheck({
+  name: "ordering",
+  level: "structure",
+  about: "The recorder sequence goes back, or exchange time goes back within one instrument and type.",
+  rule: "Redeliveries, snapshots and REST pages are not counted.",
+  remedy: "Files were merged or renamed out of order, or two connectors wrote to one stream.",
+  limits: anyWarns("rows"),
+  measure: (scan) => new Order(scan),
+  judge({ ledger }, limits, { sequenceBack, timeBack, samples }) {
+    const back = sequenceBack + timeBack;
+    const share = back / Math.max(1, back, ledger.totalRows);
+    const numbers = `${count(sequenceBack)} by recorder sequence and ${count(timeBack)} by exchange time`;
+    return {
+      status: gradeAny(share, limits),
+      detail: `${percent(share)} of rows are out of order (${numbers}; ${limitsText(limits.warn, limits.fail)})`,
+      metrics: { rate: share, sequence_back: sequenceBack, time_back: timeBack },
+      samples: samples.list,
+    };
+  },
+});

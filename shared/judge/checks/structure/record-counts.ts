@@ -1,0 +1,27 @@
+import { count, counted } from "../../../base/wording.js";
+import { defineCheck, type Scan } from "../check.js";
+
+/** Kept rows per data type, for the types that have any. */
+export const rowsByType = ({ venue, ledger }: Pick<Scan, "venue" | "ledger">): Record<string, number> =>
+  Object.fromEntries(
+    venue.messages.map(({ type }, index) => [type, ledger.typeRows[index]] as const).filter(([, rows]) => rows > 0),
+  );
+
+export const recordCounts = defineCheck({
+  name: "record_counts",
+  level: "structure",
+  about: "Rows per message type.",
+  rule: "Fails when there are no rows.",
+  remedy:
+    "The connector subscribed to nothing, or the files are of another feed. See parquet_vs_jsonl for lines that were not read.",
+  limits: {},
+  judge(scan) {
+    const rows = scan.ledger.totalRows;
+    const byType = rowsByType(scan);
+    const metrics = { rows, by_type: byType };
+    if (rows === 0)
+      return { status: "fail", detail: `no rows in ${counted(scan.ledger.lines.total, "line")}`, metrics };
+    const types = Object.entries(byType).map(([type, n]) => `${type} ${count(n)}`);
+    return { status: "pass", detail: `${counted(rows, "row")}: ${types.join(", ")}`, metrics };
+  },
+});

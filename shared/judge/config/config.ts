@@ -1,0 +1,100 @@
+import { readFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import type { z } from "zod";
+import { messageOf, UsageError } from "../../base/errors.js";
+import { firstIssue } from "../../base/stored.js";
+import type { SourceChoice } from "../../input/listing/source.js";
+import { sha256 } from "../../model/objects.js";
+import { feedName } from "../../venues/index.js";
+import { BUILT_IN, type Catalog } from "../catalog.js";
+import type { Limits } from "../checks/runner.js";
+import { withModules } from "./modules.js";
+import type { QuietHours } from "./quiet-hours.js";
+import { type ConfigFile, configSchema, DEFAULT_POLICY, namedModules, type Policy } from "./schema.js";
+
+/** What holds for one stream. */
+export interface Settings {
+  limits: Limits;
+  policy: Policy;
+  quietHours: QuietHours;
+  /** Changes when any limit, rule of policy or quiet hour does. */
+  hash: string;
+}
+
+export class Config {
+  constructor(
+    readonly file: ConfigFile = {},
+    readonly catalog: Catalog = BUILT_IN,
+    /** Paths in the config are from here. */
+    private readonly folder = ".",
+    /** What a command's flags say, over every scope of the file. */
+    private readonly forced: Partial<Policy> = {},
+  ) {}
+
+  withSource(source: SourceChoice | undefined): Config {
+    return source ? new Config(this.file, this.catalog, this.folder, { source }) : this;
+  }
+
+  get uptimeFile(): string | undefined {
+    const path = this.file.sources?.uptime_file;
+    return path && resolve(this.folder, path);
+  }
+
+  includes(feed: string): boolean {
+    const names = (feeds: string[]): boolean => feeds.some((name) => feedName(this.catalog.venues, name) === feed);
+    const { only, skip = [] } = this.file.sources ?? {};
+    return (!only || names(only)) && !names(skip);
+  }
+
+  /** The defaults, then what the config says of all feeds, of this feed and of this stream. */
+  settings(feed: string, stream?: string): Settings {
+    const ofFeed = own(this.file.feeds, feed);
+    const scopes = [this.file, ofFeed, stream === undefined ? undefined : own(ofFeed?.streams, stream)];
+    const limits = Object.fromEntries(
+      this.catalog.checks.map(({ name, limits: declared }) => {
+        const defaults = Object.fromEntries(Object.entries(declared).map(([key, limit]) => [key, limit.default]));
+        return [name, Object.assign(defaults, ...scopes.map((scope) => scope?.limits?.[name]))];
+      }),
+    );
+    const policy: Policy = Object.assign({ ...DEFAULT_POLICY }, ...scopes.map((scope) => scope?.policy), this.forced);
+    const quietHours = scopes.findLast((scope) => scope?.quiet_hours)?.quiet_hours ?? [];
+    return { limits, policy, quietHours, hash: sha256(JSON.stringify({ limits, policy, quietHours })).slice(0, 16) };
+  }
+}
+
+const own = <T>(record: Record<string, T> | null | undefined, key: string): T | undefined =>
+  record && Object.hasOwn(record, key) ? record[key] : undefined;
+
+/** Checks what a config holds, and loads the modules that it names. `origin` names it in errors. */
+export async function configOf(document: unknown, origin: string, folder: string, base: Catalog): Promise<Config> {
+  const checked = <T>(schema: z.ZodType<T>): T => {
+    const parsed = schema.safeParse(document ?? {});
+    if (!parsed.success) throw new UsageError(`${origin}: ${firstIssue(parsed.error)}`);
+    return parsed.data;
+  };
+  const catalog = await withModules(base, checked(namedModules).modules ?? [], folder);
+  return new Config(checked(configSchema(catalog)), catalog, folder);
+}
+
+/** `text` is YAML or JSON. */
+export async function parseConfig(text: string, origin: string, folder = ".", base = BUILT_IN): Promise<Config> {
+  const { parse } = await import("yaml");
+  let document: unknown;
+  try {
+    document = parse(text, { logLevel: "error" });
+  } catch (error) {
+    throw new UsageError(`${origin}: ${messageOf(error).split("\n")[0].replace(/:$/, "")}`);
+  }
+  return configOf(document, origin, folder, base);
+}
+
+/** With no path, the defaults. */
+export async function loadConfig(path: string | undefined, base = BUILT_IN): Promise<Config> {
+  if (path === undefined) return new Config({}, base);
+  const text = await readFile(path)
+    .then((bytes) => new TextDecoder("utf-8", { fatal: true }).decode(bytes))
+    .catch((error: unknown) => {
+      throw new UsageError(`cannot read the config ${path}: ${messageOf(error)}`);
+    });
+  return parseConfig(text, path, dirname(path), base);
+}

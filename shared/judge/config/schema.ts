@@ -1,0 +1,78 @@
+import { z } from "zod";
+import { SOURCE_CHOICES, type SourceChoice } from "../../input/listing/source.js";
+import type { Catalog } from "../catalog.js";
+import type { Check, Limit } from "../checks/check.js";
+import { quietHours } from "./quiet-hours.js";
+
+export const DEFAULT_POLICY = {
+  /** Whether to read raw lines, the recorder's Parquet or both. */
+  source: "auto" as SourceChoice,
+  /** Checks whose warnings hold a dataset, as failures do. */
+  block_on_warn: [] as string[],
+  /** A window has closed this long after its end. */
+  close_after_minutes: 30,
+  /** A recording that stops further than this from the window's end may not have finished syncing. */
+  tail_minutes: 15,
+  /** How long to wait for the end of a recording, or for an absent file. */
+  wait_hours: 24,
+  /** A stage that has failed this many times, and for this long, quarantines its dataset until a later try. */
+  max_attempts: 5,
+  give_up_after_minutes: 60,
+  /** Whether a stream that has been recording must have each day. */
+  expect_daily: true,
+  /** The service level: a day is on time if it is promoted this soon after its window has closed. */
+  promote_within_minutes: 360,
+};
+
+export type Policy = typeof DEFAULT_POLICY;
+
+const span = z.number().min(0).max(1_000_000);
+
+const limitSchema = ({ unit }: Limit) => (unit === "rate" ? z.number().min(0).max(1) : z.number().min(0));
+
+const limitsSchema = ({ limits }: Check) =>
+  z.strictObject(
+    Object.fromEntries(Object.entries(limits).map(([name, limit]) => [name, limitSchema(limit).optional()])),
+  );
+
+/** A YAML key with nothing under it is null. */
+const section = <S extends z.ZodRawShape>(shape: S) => z.strictObject(shape).partial().nullish();
+
+/** Paths of modules that export `checks` or `venues`. They are read first, as the rest of the schema follows from them. */
+export const namedModules = z.object({ modules: z.array(z.string().min(1)).nullish() });
+
+/** The schema comes from the catalog, so each check's limits and each feed's name are known keys. */
+export function configSchema({ checks, venues }: Catalog) {
+  const scope = {
+    limits: section(Object.fromEntries(checks.map((check) => [check.name, limitsSchema(check).nullish()]))),
+    policy: section({
+      source: z.enum(SOURCE_CHOICES),
+      block_on_warn: z.array(z.enum(checks.map(({ name }) => name))),
+      close_after_minutes: span,
+      tail_minutes: span,
+      wait_hours: span,
+      max_attempts: z.int().min(1),
+      give_up_after_minutes: span,
+      expect_daily: z.boolean(),
+      promote_within_minutes: span,
+    }),
+    /** The list of the narrowest scope that has one holds. */
+    quiet_hours: quietHours.nullish(),
+  };
+  const feed = section({ ...scope, streams: z.record(z.string(), section(scope)).nullish() });
+  return z.strictObject({
+    ...namedModules.shape,
+    sources: section({
+      /** Only these feeds are discovered. */
+      only: z.array(z.enum(venues.flatMap((venue) => [venue.feed, ...(venue.aliases ?? [])]))),
+      /** These feeds are left out, declared or not. */
+      skip: z.array(z.string()),
+      /** A JSON file of connection gauge series, for the embedded platform. */
+      uptime_file: z.string().min(1),
+    }),
+    ...scope,
+    feeds: section(Object.fromEntries(venues.map((venue) => [venue.feed, feed]))),
+  });
+}
+
+export type ConfigFile = z.infer<ReturnType<typeof configSchema>>;

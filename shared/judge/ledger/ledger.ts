@@ -1,0 +1,230 @@
+import { reusable } from "../../base/bytes.js";
+import type { Window } from "../../base/time.js";
+import {
+  BATCH_TABLE_NAMES,
+  BATCH_TABLES,
+  type Batch,
+  type BatchTable,
+  DUPLICATE,
+  type Exclusion,
+  LINE_CLASSES,
+  MAX_SAMPLES,
+  type RowsOf,
+  type SourceBatch,
+} from "../../model/batch.js";
+import { withoutRows } from "../../model/columns/builder.js";
+import { Names } from "../../model/columns/names.js";
+import { type PackedRows, textStart, unpack } from "../../model/columns/rows.js";
+import type { LineTally } from "../../model/source-traits.js";
+import { MARKET_TABLES, type MarketTable } from "../../model/tables.js";
+import type { Venue } from "../../model/venue.js";
+import { REDELIVERED, RecorderSequence } from "./recorder-sequence.js";
+import { SEEN_IN_SNAPSHOT, SEEN_LIVE, TradeKeys, UNSEEN } from "./trade-keys.js";
+
+export type LineCounts = Record<"total" | (typeof LINE_CLASSES)[number], number>;
+
+type Lines = RowsOf<"lines">;
+
+/**
+ * Takes decoded batches in recorded order and settles what depends on the lines before: which are duplicates, and
+ * which id each name has. It counts every line in exactly one class.
+ */
+export class Ledger implements LineTally {
+  readonly names = new Names();
+  /** Rows that are kept, per table. */
+  readonly rows: Record<MarketTable, number> = { trades: 0, quotes: 0, book: 0, lifecycle: 0 };
+  /** Per message type, by its index in the venue: rows that are kept, and elements whether kept or not. */
+  readonly typeRows: Float64Array;
+  readonly typeElements: Float64Array;
+  private readonly typeLines: Float64Array;
+  excluded = 0;
+  private readonly classes = new Float64Array(LINE_CLASSES.length);
+  private total = 0;
+  private readonly sequence = new RecorderSequence();
+  private readonly trades = new TradeKeys();
+  private readonly steps = reusable(Float64Array);
+  private readonly times = MARKET_TABLES.map(() => reusable(Float64Array));
+  /** A loose capture's window starts with its live data. */
+  private firstLiveTime = Number.POSITIVE_INFINITY;
+
+  constructor(
+    private readonly venue: Venue | undefined,
+    private readonly window: Window | undefined,
+    private readonly fileNames: readonly string[],
+    private readonly sampleLimit = MAX_SAMPLES,
+  ) {
+    this.typeLines = new Float64Array(venue?.messages.length ?? 0);
+    this.typeRows = new Float64Array(venue?.messages.length ?? 0);
+    this.typeElements = new Float64Array(this.typeRows.length);
+  }
+
+  get lines(): LineCounts {
+    const [empty, control, data, duplicate, invalid, unknown] = this.classes;
+    return { total: this.total, data, control, duplicate, invalid, unknown, empty };
+  }
+
+  get totalRows(): number {
+    return MARKET_TABLES.reduce((sum, table) => sum + this.rows[table], 0);
+  }
+
+  ofType(type: string): { lines: number; elements: number } {
+    const index = this.venue?.messages.findIndex((message) => message.type === type) ?? -1;
+    return { lines: this.typeLines[index], elements: this.typeElements[index] };
+  }
+
+  add(source: SourceBatch): Batch {
+    const packed = source.tables;
+    this.renumberNames(source);
+    packed.lines.arrays.recorder_step = this.steps(packed.lines.length);
+    const lines = unpack(BATCH_TABLES.lines, packed.lines);
+    for (const table of MARKET_TABLES) this.addTimes(table, packed[table], lines);
+
+    const redelivered = this.findRedeliveries(lines, unpack(BATCH_TABLES.trades, packed.trades));
+    if (redelivered.length > 0) dropRedeliveredRows(packed, lines);
+    const repeated = this.dropRepeatedTrades(packed, lines);
+    const faulty = source.exclusions.filter(({ line }) => lines.recorder_step[line] !== REDELIVERED);
+    const exclusions = [...faulty, ...redelivered, ...repeated].sort((a, b) => a.line - b.line || a.start - b.start);
+
+    const tables = Object.fromEntries(
+      BATCH_TABLE_NAMES.map((name) => [name, unpack(BATCH_TABLES[name], packed[name])]),
+    );
+    // Spread into a new object, each batch would have a shape of its own to V8, and every check be compiled again.
+    const batch = Object.assign(tables, {
+      market: MARKET_TABLES.map((table) => tables[table]),
+      packed,
+      firstLine: this.total + 1,
+      sampleLimit: this.sampleLimit,
+      exclusions,
+      fieldIssues: source.fieldIssues,
+      place: (line: number) => ({ file: this.fileNames[lines.file[line]], line: lines.number[line] }),
+      text: source.text,
+    }) as unknown as Batch;
+    this.tally(batch, source.elements);
+    return batch;
+  }
+
+  private tally(batch: Batch, elements: readonly number[]): void {
+    const { classes, typeRows, typeLines } = this;
+    const { length, class: lineClass, type: lineType } = batch.lines;
+    for (let line = 0; line < length; line++) {
+      classes[lineClass[line]]++;
+      if (lineType[line] >= 0) typeLines[lineType[line]]++;
+    }
+    this.total += length;
+    this.excluded += batch.exclusions.length;
+    for (const table of MARKET_TABLES) {
+      const { length: rows, type } = batch[table];
+      for (let row = 0; row < rows; row++) typeRows[type[row]]++;
+      this.rows[table] += rows;
+    }
+    for (const [type, count] of elements.entries()) this.typeElements[type] += count;
+  }
+
+  private renumberNames({ names, tables }: SourceBatch): void {
+    const ids = this.names.internAll(names);
+    for (const table of BATCH_TABLE_NAMES) {
+      for (const [column, kind] of Object.entries(BATCH_TABLES[table])) {
+        const array = tables[table].arrays[column];
+        if (kind === "name" && array) renumber(array as Int32Array, ids);
+      }
+    }
+  }
+
+  private addTimes(table: MarketTable, packed: PackedRows, { ts_recv }: Lines): void {
+    const { length, ts_event, line, is_snapshot } = unpack(BATCH_TABLES[table], packed);
+    const time = this.times[MARKET_TABLES.indexOf(table)](length);
+    fillTimes(time, ts_event, line, ts_recv);
+    packed.arrays.time = time;
+    for (let row = 0; !this.window && row < length; row++) {
+      if (is_snapshot[row] !== 1 && time[row] < this.firstLiveTime) this.firstLiveTime = time[row];
+    }
+  }
+
+  private findRedeliveries(lines: Lines, trades: RowsOf<"trades">): Exclusion[] {
+    const { recorder_seq, recorder_step, digest } = lines;
+    const found = new Map<number, Exclusion>();
+    for (let line = 0; line < lines.length; line++) {
+      const seq = recorder_seq[line];
+      recorder_step[line] = Number.isNaN(seq) ? seq : this.sequence.step(seq, digest[line]);
+      if (recorder_step[line] !== REDELIVERED) continue;
+      lines.class[line] = DUPLICATE;
+      found.set(line, {
+        line,
+        cause: "redelivery",
+        reason: `a redelivery of recorder message ${seq}`,
+        type: this.venue?.messages[lines.type[line]]?.type,
+        elements: Math.max(1, lines.elements[line]),
+        start: lines.span_start[line],
+        end: lines.span_end[line],
+      });
+    }
+    // A snapshot that is delivered twice is one duplicate, however many trades it replays.
+    for (let row = 0; found.size > 0 && row < trades.length; row++) {
+      const exclusion = found.get(trades.line[row]);
+      if (exclusion && trades.is_snapshot[row] === 1) exclusion.elements = 1;
+    }
+    return [...found.values()];
+  }
+
+  private dropRepeatedTrades(packed: Record<BatchTable, PackedRows>, lines: Lines): Exclusion[] {
+    const trades = unpack(BATCH_TABLES.trades, packed.trades);
+    const { instrument, trade_id, key0, key1, key2, is_snapshot, time } = trades;
+    const { start, end } = this.window ?? { start: this.firstLiveTime, end: Number.POSITIVE_INFINITY };
+    const dropped: number[] = [];
+    const exclusions: Exclusion[] = [];
+    const drop = (row: number, cause: Exclusion["cause"], reason: string): void => {
+      const line = trades.line[row];
+      const type = this.venue?.messages[trades.type[row]].type;
+      lines.class[line] = Math.max(lines.class[line], DUPLICATE);
+      dropped.push(row);
+      exclusions.push({
+        line,
+        cause,
+        reason,
+        type,
+        elements: 1,
+        start: trades.span_start[row],
+        end: trades.span_end[row],
+      });
+    };
+    for (let row = 0; row < trades.length; row++) {
+      const replayed = is_snapshot[row] === 1;
+      if (replayed && !(time[row] >= start && time[row] < end)) {
+        drop(row, "snapshot_trade", "a snapshot replays a trade from outside the window");
+      } else if (trade_id[row] > textStart(trade_id, row)) {
+        const before = this.trades.see(
+          instrument[row],
+          key0[row],
+          key1[row],
+          key2[row],
+          replayed ? SEEN_IN_SNAPSHOT : SEEN_LIVE,
+        );
+        if (before === UNSEEN) continue;
+        if (replayed || before === SEEN_IN_SNAPSHOT)
+          drop(row, "snapshot_trade", "a snapshot and another line hold the same trade");
+        else drop(row, "repeated_trade", "a trade with this instrument and id came earlier");
+      }
+    }
+    packed.trades = withoutRows(BATCH_TABLES.trades, packed.trades, dropped);
+    return exclusions;
+  }
+}
+
+function fillTimes(time: Float64Array, exchange: Float64Array, line: Int32Array, received: Float64Array): void {
+  for (let row = 0; row < time.length; row++)
+    time[row] = Number.isNaN(exchange[row]) ? received[line[row]] : exchange[row];
+}
+
+function renumber(array: Int32Array, ids: Int32Array): void {
+  for (let row = 0; row < array.length; row++) if (array[row] >= 0) array[row] = ids[array[row]];
+}
+
+function dropRedeliveredRows(packed: Record<BatchTable, PackedRows>, { recorder_step }: Lines): void {
+  for (const table of BATCH_TABLE_NAMES) {
+    if (table === "lines") continue;
+    const { length, arrays } = packed[table];
+    const dropped: number[] = [];
+    for (let row = 0; row < length; row++) if (recorder_step[arrays.line[row]] === REDELIVERED) dropped.push(row);
+    packed[table] = withoutRows(BATCH_TABLES[table], packed[table], dropped);
+  }
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { parseStored } from "../base/stored.js";
+import type { Identity } from "../model/identity.js";
+import { findStored, readJson } from "../model/objects.js";
+import { lineCounts, rawFile } from "../model/report.js";
+import type { ObjectReader } from "../model/store.js";
+import { TABLE_NAMES } from "../model/tables.js";
+import { recordName, revocationName } from "../tables/layout.js";
+import { waiver } from "./state.js";
+
+export const RECORD_FORMAT = 1;
+
+/** Written last and never changed. Where one exists, its revision was published whole. */
+const promotionRecord = z.object({
+  format: z.literal(RECORD_FORMAT),
+  id: z.string(),
+  revision: z.number(),
+  promoted_at: z.string(),
+  product_version: z.string(),
+  schema_version: z.string(),
+  policy_hash: z.string(),
+  source: z.string(),
+  checks: z.record(z.string(), z.string()),
+  waivers: z.array(waiver),
+  ledger: lineCounts,
+  /** The report's name in the work store. Absent before 0.3.0. */
+  report: z.string().optional(),
+  raw_folder: z.string(),
+  raw_files: z.array(rawFile),
+  /** Paths are from the canonical root. */
+  canonical_files: z.array(
+    z.object({ table: z.enum(TABLE_NAMES), path: z.string(), size: z.number(), sha256: z.string(), rows: z.number() }),
+  ),
+});
+
+export type PromotionRecord = z.infer<typeof promotionRecord>;
+
+export async function loadRecord(
+  canonical: ObjectReader,
+  dataset: Identity,
+  revision: number,
+): Promise<PromotionRecord> {
+  const name = recordName(dataset, revision);
+  return parseStored(promotionRecord, await readJson(canonical, name), `the promotion record ${name}`);
+}
+
+export const findRecord = (
+  canonical: ObjectReader,
+  dataset: Identity,
+  revision: number,
+): Promise<PromotionRecord | undefined> => findStored(canonical, recordName(dataset, revision), promotionRecord);
+
+const revocation = z.object({ revoked_at: z.string(), actor: z.string(), reason: z.string() });
+
+export const findRevocation = (
+  canonical: ObjectReader,
+  dataset: Identity,
+  revision: number,
+): Promise<z.infer<typeof revocation> | undefined> =>
+  findStored(canonical, revocationName(dataset, revision), revocation);

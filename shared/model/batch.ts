@@ -1,0 +1,146 @@
+import type { PackedNames } from "./columns/names.js";
+import type { Columns, PackedRows, Rows } from "./columns/rows.js";
+import { CANONICAL_TABLES, type MarketTable } from "./tables.js";
+
+/** From best to worst: a line takes the class of its worst element. */
+export const LINE_CLASSES = ["empty", "control", "data", "duplicate", "invalid", "unknown"] as const;
+export const [EMPTY, CONTROL, DATA, DUPLICATE, INVALID, UNKNOWN] = [0, 1, 2, 3, 4, 5];
+
+/** A live number continues its sequence, a replayed one can only fill it in, and a restart begins it anew. */
+const SEQUENCE_MODES = ["live", "snapshot", "restart"] as const;
+export const [LIVE, FROM_SNAPSHOT, RESTART] = [0, 1, 2];
+
+/** What a row carries beyond its canonical columns. */
+const ROW = {
+  /** The row's line, as an index into the batch's `lines`. */
+  line: "index",
+  /** An index into the venue's `messages`. */
+  type: "index",
+  is_snapshot: "flag",
+  /** Exchange time, or receive time for a message that has none. The ledger fills it in. */
+  time: "time",
+} as const;
+
+/** Where the raw text lies, for `Batch.text`. */
+const SPAN = { span_start: "index", span_end: "index" } as const;
+
+export const BATCH_TABLES = {
+  lines: {
+    /** An index into the recording's files, and the 1-based line in that file. The source fills them in. */
+    file: "index",
+    number: "integer",
+    class: LINE_CLASSES,
+    /** The type of the line's first message. */
+    type: "index",
+    elements: "index",
+    ts_recv: "time",
+    recorder_seq: "integer",
+    /** How far `recorder_seq` is from the highest before it: see `RecorderSequence`. The ledger fills it in. */
+    recorder_step: "double",
+    shard: "index",
+    /** A hash of the decoded values, which tells a redelivery from a reused number. */
+    digest: "index",
+    ...SPAN,
+  },
+  trades: {
+    ...CANONICAL_TABLES.trades,
+    ...ROW,
+    ...SPAN,
+    no_price: "decimal",
+    /** From a REST page, where time runs backwards. */
+    is_paged: "flag",
+    /** A 96-bit hash of `trade_id`. */
+    key0: "index",
+    key1: "index",
+    key2: "index",
+  },
+  quotes: { ...CANONICAL_TABLES.quotes, ...ROW },
+  book: { ...CANONICAL_TABLES.book, ...ROW, checksum: "integer" },
+  lifecycle: { ...CANONICAL_TABLES.lifecycle, ...ROW },
+  /** One row per number that the exchange gave out. `instrument`, `shard` and `channel` together are its scope. */
+  sequences: {
+    line: "index",
+    type: "index",
+    instrument: "name",
+    shard: "index",
+    channel: "integer",
+    /** The first number covered, where one message covers several. */
+    first_seq: "integer",
+    exchange_seq: "integer",
+    mode: SEQUENCE_MODES,
+  },
+  /** What the venue acknowledged that it will send. */
+  subscriptions: { line: "index", instrument: "name", depth: "integer" },
+} as const satisfies Record<string, Columns>;
+
+export type BatchTable = keyof typeof BATCH_TABLES;
+export const BATCH_TABLE_NAMES = Object.keys(BATCH_TABLES) as BatchTable[];
+export type RowsOf<T extends BatchTable> = Rows<(typeof BATCH_TABLES)[T]>;
+export type MarketRows = RowsOf<MarketTable>;
+
+/** An element that does not become rows. */
+export interface Exclusion {
+  line: number;
+  /** `snapshot_trade` is a trade that a snapshot repeats: a duplicate in the ledger, but no fault. */
+  cause: "not_json" | "invalid" | "unknown" | "redelivery" | "repeated_trade" | "snapshot_trade";
+  reason: string;
+  /** The message type, where it is known. */
+  type: string | undefined;
+  elements: number;
+  start: number;
+  end: number;
+}
+
+/** The messages of one type in which one field is not as declared. */
+export interface FieldIssue {
+  type: string;
+  field: string;
+  problem: "undeclared" | "missing" | "mistyped";
+  count: number;
+  /** The first few. */
+  lines: number[];
+}
+
+/** What a decoder makes of a run of lines. It knows nothing of the lines before it. */
+export interface DecodedBatch {
+  tables: Record<BatchTable, PackedRows>;
+  names: PackedNames;
+  /** Elements per message type, good or not. */
+  elements: number[];
+  exclusions: Exclusion[];
+  fieldIssues: FieldIssue[];
+  /** Why the decoder stopped short, and nothing more of this file is to be read. */
+  damage?: string;
+}
+
+/** A decoded batch as a source hands it on, in recorded order. `text` holds until the next one is asked for. */
+export interface SourceBatch extends DecodedBatch {
+  text(start: number, end: number): string;
+}
+
+/** A place in the raw files. */
+export interface Place {
+  file: string;
+  line: number;
+}
+
+/**
+ * What checks see: duplicates are gone from the market tables, and names are ids in the recording's one dictionary.
+ * A row's receive time and recorder number are those of its line.
+ */
+export type Batch = { [T in BatchTable]: RowsOf<T> } & {
+  /** The four market tables, for what is measured alike in each. */
+  market: readonly MarketRows[];
+  packed: Record<BatchTable, PackedRows>;
+  /** The `source_line` of the first line. */
+  firstLine: number;
+  /** How many pieces of evidence to keep. */
+  sampleLimit: number;
+  exclusions: readonly Exclusion[];
+  fieldIssues: readonly FieldIssue[];
+  place(line: number): Place;
+  text(start: number, end: number): string;
+};
+
+/** How many pieces of evidence a check, or a field issue, keeps. */
+export const MAX_SAMPLES = 20;

@@ -1,0 +1,17 @@
+/** One feed, stream and UTC date. */
+export interface Identity {
+  id: string;
+  feed: string;
+  stream: string;
+  date: string;
+}
+
+export const identityOf = (feed: string, stream: string, date: string): Identity => ({
+  id: `${feed}/${stream}/${date}`,
+  feed,
+  stream,
+  date,
+});
+
+export const streamOf = (id: string): string => id.slice(0, id.lastIndexOf("/"));
+export const dateOf = (id: string): string => id.slice(id.lastIndexOf("/") + 1);

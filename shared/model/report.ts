@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { checkResult, incident, STATUSES } from "./result.js";
+import { MARKET_TABLES } from "./tables.js";
+
+export const REPORT_FORMAT = 1;
+
+const n = z.number();
+export const lineCounts = z.object({ total: n, data: n, control: n, duplicate: n, invalid: n, unknown: n, empty: n });
+
+/** A raw file as it was judged. */
+export const rawFile = z.object({
+  name: z.string(),
+  size: z.number(),
+  generation: z.string(),
+  sha256: z.string().nullable(),
+  /** The `source_line` of the file's first line. This and `lines` are null for a manifest. */
+  first_line: z.number().nullable(),
+  lines: z.number().nullable(),
+});
+export type RawFile = z.infer<typeof rawFile>;
+
+export const storedReport = z.object({
+  format: z.literal(REPORT_FORMAT),
+  /** Null for loose captures. */
+  dataset: z.string().nullable(),
+  feed: z.string(),
+  source: z.enum(["jsonl", "parquet", "both"]),
+  /** Set where the source is Parquet by choice, with raw lines beside it. */
+  raw_lines_unread: z.boolean().optional(),
+  status: z.enum(STATUSES),
+  checks: z.array(checkResult),
+  lines: lineCounts,
+  /** Rows per canonical table, and per message type. */
+  rows: z.record(z.string(), z.number()),
+  rows_by_type: z.record(z.string(), z.number()),
+  window: z.object({ start: z.string(), end: z.string() }).nullable(),
+  /** The latest exchange or receive time. */
+  recorded_until: z.string().nullable(),
+  /** Null when no row has a time. */
+  rows_in_window: z.number().nullable(),
+  /** Live rows in each 15 minutes of the window. */
+  activity: z.array(z.number()),
+  incidents: z.array(incident),
+  raw_files: z.array(rawFile),
+  judged_at: z.string(),
+  product_version: z.string(),
+  policy_hash: z.string(),
+});
+
+export type Report = z.infer<typeof storedReport>;
+
+export const marketRows = ({ rows }: Pick<Report, "rows">): number =>
+  MARKET_TABLES.reduce((sum, table) => sum + rows[table], 0);

@@ -1,0 +1,106 @@
+import type { BATCH_TABLES } from "./batch.js";
+import type { Cell } from "./cell.js";
+import type { RecorderSchema } from "./converted.js";
+import type { Field } from "./fields.js";
+import type { MarketTable } from "./tables.js";
+
+type Target = MarketTable | "subscriptions";
+
+/** Fields that are not columns: a book's sides, and what places a sequence number. */
+type ExtraField = "bids" | "asks" | "shard" | "sid" | "exchange_seq" | "first_seq";
+
+/** A field goes to the column of its name. A book message with `bids` or `asks` gives a row per level. */
+type FieldName<T extends Target> = (keyof (typeof BATCH_TABLES)[T] & string) | ExtraField;
+
+interface Declaration<K extends string> {
+  /**
+   * Where the message's own fields are in the frame: a path, or the whole frame if left out. With `elements`, each
+   * item of the first of these lists that is present is a body of its own.
+   */
+  body?: string;
+  elements?: readonly string[];
+  fields: Readonly<Record<K, Field>>;
+  /** Paths that the venue is known to send and that no column keeps. Any other draws a schema warning. */
+  unused?: readonly string[];
+  /** At least one of these fields must be present. */
+  needsOneOf?: readonly NoInfer<K>[];
+  /**
+   * What `exchange_seq` counts within. `subscription` is `shard` and `sid`, or the instrument where there is no `sid`.
+   * `instrument` is the instrument and the table.
+   */
+  sequence?: "subscription" | "instrument";
+  /** Turns the venue's conventions into the canonical ones. Returns a reason if the message cannot be kept. */
+  adjust?(cells: Record<NoInfer<K>, Cell>): string | undefined;
+}
+
+export interface Message extends Declaration<string> {
+  type: string;
+  kind: "data" | "control";
+  table: Target | undefined;
+}
+
+export const data = <T extends MarketTable, K extends FieldName<T>>(
+  type: string,
+  table: T,
+  declaration: Declaration<K>,
+): Message => ({ ...declaration, type, kind: "data", table });
+
+/** A control message is counted and never judged, but it can use up a sequence number or state a subscription. */
+export const control = <K extends FieldName<"subscriptions">>(
+  type: string,
+  declaration?: Declaration<K> & { table?: "subscriptions" },
+): Message => ({ fields: {}, table: undefined, ...declaration, type, kind: "control" });
+
+/** A frame's keys, and the strings under the venue's `typeKeys`. */
+export interface Frame {
+  has(path: string): boolean;
+  word(path: string): string | undefined;
+}
+
+/** How a venue's order books behave, beyond snapshots and level changes. */
+export interface BookRules {
+  /** The depths that can be subscribed to, rising. After each update a book is cut to its depth. */
+  depths?: readonly number[];
+  /** `checksum` is a CRC32 of this many best asks and then best bids: each price and size, as bare digits. */
+  checksumLevels?: number;
+  /** A fill sends no update but a new snapshot, which can trail the updates after the fill by this many microseconds. */
+  fillGrace?: number;
+}
+
+/** What checks need to know about a venue. No check names one. */
+export interface Traits {
+  /** Prices are dollars from 0 to 1. */
+  predictionMarket?: boolean;
+  /** A control type that uses up sequence numbers, and that the recorder may not have archived. */
+  unarchivedType?: string;
+  /** The recorder's Parquet rounds prices to cents and sizes to whole contracts. */
+  roundedInParquet?: boolean;
+  book?: BookRules;
+}
+
+export interface Venue {
+  feed: string;
+  /** Other folder names that mean this feed. */
+  aliases?: readonly string[];
+  /** The `category` that the recorder gives this venue's connection gauge, whatever the stream is called. */
+  gaugeCategory?: string;
+  traits: Traits;
+  messages: readonly Message[];
+  /** The message types that the recorder converts to Parquet. */
+  recorder?: readonly RecorderSchema[];
+  /** The keys whose strings `identify` reads. */
+  typeKeys: readonly string[];
+  /** The frame's message type, declared or not. It runs once per layout, not once per line. */
+  identify(frame: Frame): string | undefined;
+  /** Whole lines that hold no frame, with the control type of each. `[]` stands for any empty list. */
+  bareLines?: Readonly<Record<string, string>>;
+  /** Set by the config's loader: the URL of the user's module that exports it. */
+  module?: string;
+}
+
+/** Empties a side of a quote whose price is the venue's way of saying that there is none. */
+export function emptyAt(sentinel: number, price: Cell, size?: Cell): void {
+  if (price.value !== sentinel) return;
+  price.clear();
+  size?.clear();
+}

@@ -1,0 +1,27 @@
+import { percent } from "../base/wording.js";
+import type { Incident, Sample, Status } from "./result.js";
+
+/** An incident as a check gives it. The runner adds the check's name and the severity. */
+export type Finding = Omit<Incident, "check" | "severity">;
+
+export interface Verdict {
+  status: Status;
+  /** One sentence, with the measured value and the limit. For `skip`, why. */
+  detail: string;
+  metrics?: Record<string, unknown>;
+  samples?: readonly Sample[];
+  /** The stretches that a backtest should avoid. A meter gathers them with `Incidents`, which bounds their number. */
+  incidents?: readonly Finding[];
+}
+
+export const skip = (why: string): Verdict => ({ status: "skip", detail: why });
+
+export const grade = (fails: boolean, warns: boolean): Status => (fails ? "fail" : warns ? "warn" : "pass");
+
+/** The end of a detail: the limits that a rate was held against. */
+export const limitsText = (warn: number, fail: number): string =>
+  `${warn === 0 ? "any warns" : `warn limit ${percent(warn)}`}, fail limit ${percent(fail)}`;
+
+export const aboutFile = (file: string, detail: string): Sample => ({ file, line: null, detail });
+
+export const aboutDataset = (detail: string): Sample => ({ file: null, line: null, detail });

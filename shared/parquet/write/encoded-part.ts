@@ -1,0 +1,56 @@
+import { DefaultDeserializer, DefaultSerializer } from "node:v8";
+import { crc32 } from "node:zlib";
+import { expectReleases } from "../../base/release.js";
+import type { ColumnKind } from "../../model/columns/rows.js";
+import type { Part } from "../../model/part.js";
+import { CANONICAL_TABLES, type TableName } from "../../model/tables.js";
+import { Digest } from "../digest.js";
+import { reuseScratch } from "../scratch.js";
+import { columnOf } from "../values.js";
+import { type EncodedColumn, encodeColumn } from "./encodings.js";
+
+/**
+ * A part as validate hands it to normalize: a header, and then each column in Parquet's encodings. That is a third to
+ * a seventh of its size in memory.
+ */
+export interface EncodedPart {
+  bytes: Uint8Array;
+  crc32: number;
+  /** Of the values, before they were encoded. */
+  digest: string;
+}
+
+interface Header {
+  format: number;
+  table: TableName;
+  rows: number;
+}
+
+const PART_FORMAT = 2;
+
+export function encodePart(part: Part): EncodedPart {
+  expectReleases();
+  const { table, rows } = part;
+  const digest = new Digest();
+  const out = new DefaultSerializer();
+  out.writeHeader();
+  out.writeValue({ format: PART_FORMAT, table, rows: rows.length } satisfies Header);
+  for (const [name, kind] of Object.entries<ColumnKind>(CANONICAL_TABLES[table])) {
+    reuseScratch();
+    const column = columnOf(part, name, kind);
+    digest.add(name, rows.length, column);
+    out.writeValue(encodeColumn(kind, rows.length, column));
+  }
+  const bytes = out.releaseBuffer();
+  return { bytes, crc32: crc32(bytes), digest: String(digest) };
+}
+
+export function readEncodedPart(bytes: Uint8Array): Header & { columns: EncodedColumn[] } {
+  const reader = new DefaultDeserializer(bytes);
+  reader.readHeader();
+  const header: Header = reader.readValue();
+  if (header.format !== PART_FORMAT) {
+    throw new Error(`a staged part has format ${header.format}, and this release reads ${PART_FORMAT}`);
+  }
+  return { ...header, columns: Object.keys(CANONICAL_TABLES[header.table]).map(() => reader.readValue()) };
+}

@@ -1,0 +1,43 @@
+import type { Piscina } from "piscina";
+
+/** Some worker threads, and how much they have in hand. */
+export class Pool {
+  private readonly piscina: Promise<Piscina>;
+  private readonly tasks = new Set<Promise<unknown>>();
+
+  constructor(private readonly threads: number) {
+    this.piscina = import("piscina").then(
+      ({ Piscina }) =>
+        new Piscina({
+          // This path also leads there from the command line's bundled files, which lie as deep.
+          filename: new URL("../../../shared/platform/threads/thread.js", import.meta.url).href,
+          minThreads: threads,
+          maxThreads: threads,
+          // A thread has its next tasks in hand, so it does not wait while the main thread folds a batch.
+          concurrentTasksPerWorker: 12,
+          recordTiming: false,
+        }),
+    );
+  }
+
+  /** Resolves when the threads have been told to start. */
+  async started(): Promise<void> {
+    await this.piscina;
+  }
+
+  get load(): number {
+    return this.tasks.size / this.threads;
+  }
+
+  run<T>(order: unknown, moved: ArrayBuffer[]): Promise<T> {
+    const task = this.piscina.then((piscina) => piscina.run(order, { transferList: moved as never }));
+    this.tasks.add(task);
+    return task.finally(() => this.tasks.delete(task));
+  }
+
+  /** A reader that failed leaves tasks behind, and Piscina throws, uncaught, at an answer that comes after its end. */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.tasks);
+    await (await this.piscina).destroy();
+  }
+}

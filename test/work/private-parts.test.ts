@@ -1,0 +1,19 @@
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { release } from "../../shared/base/release.js";
+import { gunzipInto } from "../../shared/input/lines/decompress.js";
+
+/** Each of these leans on something that Node or a library does not promise. Here a change shows, and not as lost speed. */
+
+test("zlib still gunzips into memory that it is given", () => {
+  const output = Buffer.alloc(100);
+  expect(gunzipInto(output, gzipSync("some text"))).toBe(9);
+  expect(output.toString("utf8", 0, 9)).toBe("some text");
+});
+
+test("a buffer that is posted to a closed port is still freed at once", () => {
+  const { buffer } = Buffer.alloc(2 ** 26, 1);
+  const before = process.memoryUsage().arrayBuffers;
+  release(buffer);
+  expect(before - process.memoryUsage().arrayBuffers).toBeGreaterThan(2 ** 25);
+});
