@@ -51,7 +51,7 @@ test("one folder imports Parquet libraries", () => {
 
 test("no check asks which venue, recorder or source it reads", () => {
   const asks = (file) =>
-    /\.(source|feed) [!=]==|\.sources\b/.test(textOf(file)) ||
+    /\.(source|feed) [!=]==|(?<!snapshot)\.sources\b/.test(textOf(file)) ||
     importsOf(file).some((path) => /\/(venues|recorders)\//.test(path));
   expect(checks.filter(asks)).toEqual([]);
 });

@@ -2,8 +2,8 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, realpathSync,
 import { join } from "node:path";
 import Database from "libsql";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { inspectParquetTask } from "../../shared/parquet/tasks.js";
-import { Workers } from "../../shared/platform/threads/workers.js";
+import { inspectParquetTask } from "../../dist/shared/parquet/tasks.js";
+import { Workers } from "../../dist/shared/platform/threads/workers.js";
 import { tickgate } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { NOW } from "../support/dataset.js";
