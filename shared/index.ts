@@ -64,16 +64,27 @@ export { rowsByType } from "./judge/checks/structure/record-counts.js";
 export { quietIn } from "./judge/config/quiet-hours.js";
 export { EARLY, LATE, REDELIVERED, RESET } from "./judge/ledger/recorder-sequence.js";
 export type { Batch, MarketRows } from "./model/batch.js";
-export { CONTROL, DATA, DUPLICATE, EMPTY, FROM_SNAPSHOT, INVALID, LIVE, RESTART, UNKNOWN } from "./model/batch.js";
+export {
+  CONTROL,
+  DATA,
+  DUPLICATE,
+  EMPTY,
+  FROM_SNAPSHOT,
+  INVALID,
+  LIVE,
+  OTHER,
+  RESTART,
+  UNKNOWN,
+} from "./model/batch.js";
 export type { Cell } from "./model/cell.js";
 export { decimalText } from "./model/columns/decimal.js";
 export * as recorder from "./model/converted.js";
 export * as fields from "./model/fields.js";
 export type { CheckResult, Incident, Sample, Status } from "./model/result.js";
 export { worse } from "./model/result.js";
-export { ADD, ASK, BID, BUY, CLEAR, SELL, SET } from "./model/tables.js";
+export { ADD, AFFECTED, ASK, BID, BUY, CLEAR, SELL, SET } from "./model/tables.js";
 export type { BookRules, Frame, Message, Traits, Venue } from "./model/venue.js";
-export { control, data, emptyAt } from "./model/venue.js";
+export { control, data, emptyAt, other } from "./model/venue.js";
 export * from "./model/verdict.js";
 export type { ConfigFile, Extension, Report, SourceChoice };
 export { UsageError };

@@ -130,6 +130,7 @@ export const summaryOf = (report: Report): DatasetState["judged"] => ({
   status: report.status,
   lines: report.lines,
   rows_by_type: report.rows_by_type,
+  usable: report.usable,
   window_end: report.window?.end ?? "",
   policy_hash: report.policy_hash,
   product_version: report.product_version,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { lineCounts } from "../model/report.js";
+import { lineCounts, usableShares } from "../model/report.js";
 import { STATUSES } from "../model/result.js";
 import { objectInfo } from "../model/store.js";
 import { TABLE_NAMES } from "../model/tables.js";
@@ -112,6 +112,7 @@ export const datasetState = z.object({
       status: z.enum(STATUSES),
       lines: lineCounts,
       rows_by_type: z.record(z.string(), n),
+      usable: usableShares.default({}),
       window_end: z.string(),
       policy_hash: z.string(),
       product_version: z.string(),

@@ -3,8 +3,8 @@ import type { Columns, PackedRows, Rows } from "./columns/rows.js";
 import { CANONICAL_TABLES, type MarketTable } from "./tables.js";
 
 /** From best to worst: a line takes the class of its worst element. */
-export const LINE_CLASSES = ["empty", "control", "data", "duplicate", "invalid", "unknown"] as const;
-export const [EMPTY, CONTROL, DATA, DUPLICATE, INVALID, UNKNOWN] = [0, 1, 2, 3, 4, 5];
+export const LINE_CLASSES = ["empty", "control", "other", "data", "duplicate", "invalid", "unknown"] as const;
+export const [EMPTY, CONTROL, OTHER, DATA, DUPLICATE, INVALID, UNKNOWN] = [0, 1, 2, 3, 4, 5, 6];
 
 /** A live number continues its sequence, a replayed one can only fill it in, and a restart begins it anew. */
 const SEQUENCE_MODES = ["live", "snapshot", "restart"] as const;
@@ -37,6 +37,10 @@ export const BATCH_TABLES = {
     recorder_seq: "integer",
     /** How far `recorder_seq` is from the highest before it: see `RecorderSequence`. The ledger fills it in. */
     recorder_step: "double",
+    /** How many recorder numbers before this line no line used up. The ledger fills it in. */
+    recorder_lost: "integer",
+    /** The recorder's own note that it has connected. */
+    is_connect: "flag",
     shard: "index",
     /** A hash of the decoded values, which tells a redelivery from a reused number. */
     digest: "index",
@@ -68,6 +72,11 @@ export const BATCH_TABLES = {
     first_seq: "integer",
     exchange_seq: "integer",
     mode: SEQUENCE_MODES,
+    /** The number of the scope's message before this one, where a venue states it in place of counting by one. */
+    previous_seq: "integer",
+    /** An index into the ledger's scopes, and how far the number is from the last of its scope. The ledger fills them in. */
+    scope: "index",
+    step: "double",
   },
   /** What the venue acknowledged that it will send. */
   subscriptions: { line: "index", instrument: "name", depth: "integer" },
@@ -82,7 +91,7 @@ export type MarketRows = RowsOf<MarketTable>;
 export interface Exclusion {
   line: number;
   /** `snapshot_trade` is a trade that a snapshot repeats: a duplicate in the ledger, but no fault. */
-  cause: "not_json" | "invalid" | "unknown" | "redelivery" | "repeated_trade" | "snapshot_trade";
+  cause: "not_json" | "invalid" | "unknown" | "redelivery" | "repeated_frame" | "repeated_trade" | "snapshot_trade";
   reason: string;
   /** The message type, where it is known. */
   type: string | undefined;

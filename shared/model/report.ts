@@ -1,11 +1,23 @@
 import { z } from "zod";
 import { checkResult, incident, STATUSES } from "./result.js";
-import { MARKET_TABLES } from "./tables.js";
+import { AFFECTED, MARKET_TABLES } from "./tables.js";
 
 export const REPORT_FORMAT = 1;
 
 const n = z.number();
-export const lineCounts = z.object({ total: n, data: n, control: n, duplicate: n, invalid: n, unknown: n, empty: n });
+export const lineCounts = z.object({
+  total: n,
+  data: n,
+  control: n,
+  other: n.default(0),
+  duplicate: n,
+  invalid: n,
+  unknown: n,
+  empty: n,
+});
+
+/** For each table that has rows, the share of the window that lies outside its incidents. Empty if it was not judged. */
+export const usableShares = z.partialRecord(z.enum(AFFECTED), n);
 
 /** A raw file as it was judged. */
 export const rawFile = z.object({
@@ -41,6 +53,7 @@ export const storedReport = z.object({
   /** Live rows in each 15 minutes of the window. */
   activity: z.array(z.number()),
   incidents: z.array(incident),
+  usable: usableShares.default({}),
   raw_files: z.array(rawFile),
   judged_at: z.string(),
   product_version: z.string(),

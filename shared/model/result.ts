@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { AFFECTED } from "./tables.js";
 
 /** From best to worst. */
 export const STATUSES = ["skip", "pass", "warn", "fail"] as const;
@@ -22,8 +23,11 @@ export type CheckResult = z.infer<typeof checkResult>;
 /** A stretch of a day that a backtest should avoid. Times are UTC microseconds. */
 export const incident = z.object({
   check: z.string(),
-  severity: z.enum(["warn", "fail"]),
+  /** `info` is a hole that draws no warning. */
+  severity: z.enum(["info", "warn", "fail"]),
   instrument: z.string().nullable(),
+  /** Null for all tables. */
+  affects: z.enum(AFFECTED).nullable().default(null),
   ts_start: z.number(),
   ts_end: z.number(),
   detail: z.string(),

@@ -1,7 +1,7 @@
 import type { Columns } from "./columns/rows.js";
 
 /** Rises when a column of any table changes. Every canonical file carries it in its footer. */
-export const SCHEMA_VERSION = "1";
+export const SCHEMA_VERSION = "2";
 
 const TAKER_SIDES = ["buy", "sell"] as const;
 export const [BUY, SELL] = [0, 1];
@@ -20,6 +20,21 @@ const MARKET_ROW = {
   item: "index",
 } as const;
 
+/** What is known of an instrument. A lifecycle message says some of it, and the `instruments` table has the latest. */
+export const FACTS = {
+  title: "text",
+  outcome: "text",
+  tick_size: "decimal",
+  open_ts: "time",
+  close_ts: "time",
+  settlement_value: "decimal",
+  settled_ts: "time",
+} as const;
+
+/** The tables that an incident can be about. Those about `book` hold for `tops` too. */
+export const AFFECTED = ["trades", "quotes", "book"] as const;
+export type Affected = (typeof AFFECTED)[number];
+
 export const CANONICAL_TABLES = {
   trades: {
     ...MARKET_ROW,
@@ -31,6 +46,7 @@ export const CANONICAL_TABLES = {
     is_snapshot: "flag",
     trade_type: "name",
     fee_rate_bps: "decimal",
+    transaction_hash: "text",
   },
   quotes: {
     ...MARKET_ROW,
@@ -57,6 +73,8 @@ export const CANONICAL_TABLES = {
     no_ask: "double",
     spread: "double",
     exchange_clock: "integer",
+    relative_funding_rate: "double",
+    suspended: "flag",
   },
   book: {
     ...MARKET_ROW,
@@ -69,9 +87,31 @@ export const CANONICAL_TABLES = {
     best_bid: "decimal",
     best_ask: "decimal",
   },
-  lifecycle: { ...MARKET_ROW, event: "name", open_ts: "time", close_ts: "time", details: "text" },
+  lifecycle: { ...MARKET_ROW, event: "name", ...FACTS, details: "text" },
+  tops: { ...MARKET_ROW, bid_price: "decimal", bid_size: "decimal", ask_price: "decimal", ask_size: "decimal" },
+  instruments: {
+    instrument: "text",
+    market: "text",
+    ...FACTS,
+    first_seen: "time",
+    last_seen: "time",
+    trades_rows: "integer",
+    quotes_rows: "integer",
+    book_rows: "integer",
+    trades_usable: "double",
+    quotes_usable: "double",
+    book_usable: "double",
+  },
   excluded: { file: "text", line: "integer", reason: "text", text: "text" },
-  incidents: { check: "text", severity: "text", instrument: "text", ts_start: "time", ts_end: "time", detail: "text" },
+  incidents: {
+    check: "text",
+    severity: "text",
+    instrument: "text",
+    ts_start: "time",
+    ts_end: "time",
+    detail: "text",
+    affects: "text",
+  },
 } as const satisfies Record<string, Columns>;
 
 export type TableName = keyof typeof CANONICAL_TABLES;

@@ -29,13 +29,17 @@ interface Declaration<K extends string> {
    * `instrument` is the instrument and the table.
    */
   sequence?: "subscription" | "instrument";
+  /** The venue sends it when a connection or a subscription begins, so the time just before it may be a hole. */
+  opens?: boolean;
+  /** These snapshots come all the time. Any other snapshot of a known book shows that it was subscribed to anew. */
+  recurs?: boolean;
   /** Turns the venue's conventions into the canonical ones. Returns a reason if the message cannot be kept. */
   adjust?(cells: Record<NoInfer<K>, Cell>): string | undefined;
 }
 
 export interface Message extends Declaration<string> {
   type: string;
-  kind: "data" | "control";
+  kind: "data" | "control" | "other";
   table: Target | undefined;
 }
 
@@ -50,6 +54,9 @@ export const control = <K extends FieldName<"subscriptions">>(
   type: string,
   declaration?: Declaration<K> & { table?: "subscriptions" },
 ): Message => ({ fields: {}, table: undefined, ...declaration, type, kind: "control" });
+
+/** A documented message that no table takes, such as a candle. It is counted by type, and draws no alarm. */
+export const other: typeof control = (type, declaration) => ({ ...control(type, declaration), kind: "other" });
 
 /** A frame's keys, and the strings under the venue's `typeKeys`. */
 export interface Frame {

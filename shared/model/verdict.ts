@@ -2,7 +2,7 @@ import { percent } from "../base/wording.js";
 import type { Incident, Sample, Status } from "./result.js";
 
 /** An incident as a check gives it. The runner adds the check's name and the severity. */
-export type Finding = Omit<Incident, "check" | "severity">;
+export type Finding = Omit<Incident, "check" | "severity" | "affects"> & Partial<Pick<Incident, "affects">>;
 
 export interface Verdict {
   status: Status;

@@ -5,6 +5,7 @@ const CLASS_OF: Record<Exclusion["cause"], string> = {
   invalid: "invalid",
   unknown: "unknown",
   redelivery: "duplicate",
+  repeated_frame: "duplicate",
   repeated_trade: "duplicate",
   snapshot_trade: "duplicate",
 };

@@ -5,7 +5,7 @@ import type { ObjectReader, ObjectStore } from "../model/store.js";
 import { objectInfo } from "../model/store.js";
 import { TABLE_NAMES } from "../model/tables.js";
 
-const STAGED_FORMAT = 2;
+const STAGED_FORMAT = 3;
 
 /** One part of one table: columns as validate leaves them, or Parquet as normalize does. */
 const stagedPart = z.object({

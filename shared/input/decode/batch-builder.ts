@@ -8,6 +8,7 @@ import {
   EMPTY,
   type Exclusion,
   INVALID,
+  OTHER,
   UNKNOWN,
 } from "../../model/batch.js";
 import { detach, type Growing, TableBuilder } from "../../model/columns/builder.js";
@@ -35,6 +36,7 @@ export class BatchBuilder {
   shard = -1;
   recorderSeq = Number.NaN;
   receivedAt = Number.NaN;
+  isConnect = false;
   private lineClass = EMPTY;
   private lineType = -1;
   private lineElements = 0;
@@ -53,7 +55,7 @@ export class BatchBuilder {
     readonly generator = new CodeGenerator(),
   ) {
     const { lines } = this.tables;
-    this.classes = venue.messages.map(({ kind }) => (kind === "data" ? DATA : CONTROL));
+    this.classes = venue.messages.map(({ kind }) => ({ data: DATA, other: OTHER, control: CONTROL })[kind]);
     this.elements = venue.messages.map(() => 0);
     this.ints = {
       class: lines.int("class"),
@@ -80,6 +82,11 @@ export class BatchBuilder {
     this.elements[type] += elements;
   }
 
+  /** Notes a line that is the recorder's own, and holds no frame. */
+  countOwnLine(): void {
+    this.lineClass = Math.max(this.lineClass, CONTROL);
+  }
+
   /** Leaves out the element whose raw text is from `start` to `end`. */
   exclude(
     cause: "not_json" | "invalid" | "unknown",
@@ -104,6 +111,8 @@ export class BatchBuilder {
     ints.end.data[row] = end;
     floats.receivedAt.data[row] = this.receivedAt;
     floats.recorderSeq.data[row] = this.recorderSeq;
+    if (this.isConnect) this.tables.lines.int("is_connect").data[row] = 1;
+    this.isConnect = false;
     this.line = row + 1;
     this.item = 0;
     this.digest = 0;

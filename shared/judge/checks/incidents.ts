@@ -1,9 +1,16 @@
 import { SECOND, type Window } from "../../base/time.js";
 import { compareText, count } from "../../base/wording.js";
+import type { Affected } from "../../model/tables.js";
+import { AFFECTED } from "../../model/tables.js";
 import type { Finding } from "../../model/verdict.js";
 
-export const forAllInstruments = ({ start, end }: Window, detail: string): Finding => ({
+export const forAllInstruments = (
+  { start, end }: Window,
+  detail: string,
+  affects: Affected | null = null,
+): Finding => ({
   instrument: null,
+  affects,
   ts_start: start,
   ts_end: end,
   detail,
@@ -43,7 +50,11 @@ export class Incidents {
   private ranges = new Map<string | null, Range[]>();
   private size = 0;
 
-  constructor(private readonly most = MOST_INCIDENTS) {}
+  /** All of its findings are about one table, or with null about every table. */
+  constructor(
+    private readonly most = MOST_INCIDENTS,
+    private readonly affects: Affected | null = null,
+  ) {}
 
   /** `instrument` is null for all. Both ends are included, and an end that is NaN takes the other's time. */
   add(instrument: string | null, from: number, to: number, detail: string | (() => string)): void {
@@ -69,6 +80,7 @@ export class Incidents {
       .flatMap(([instrument, ranges]) =>
         ranges.map(({ start, end, detail, findings }) => ({
           instrument,
+          affects: this.affects,
           ts_start: start,
           ts_end: end,
           detail: findings > 1 ? `${detail} (and ${count(findings - 1)} more)` : detail,
@@ -100,8 +112,26 @@ export class Incidents {
   }
 }
 
+/** Gathers findings about several tables, and keeps each table's apart. */
+export class IncidentsByTable {
+  private readonly tables = new Map<Affected | null, Incidents>();
+
+  of(affects: Affected | null): Incidents {
+    const incidents = this.tables.get(affects) ?? new Incidents(MOST_INCIDENTS, affects);
+    this.tables.set(affects, incidents);
+    return incidents;
+  }
+
+  list(): Finding[] {
+    return [null, ...AFFECTED]
+      .flatMap((affects) => this.tables.get(affects)?.list() ?? [])
+      .sort((a, b) => a.ts_start - b.ts_start);
+  }
+}
+
 export function mergeFindings(findings: readonly Finding[]): Finding[] {
-  const incidents = new Incidents();
-  for (const { instrument, ts_start, ts_end, detail } of findings) incidents.add(instrument, ts_start, ts_end, detail);
+  const incidents = new IncidentsByTable();
+  for (const { instrument, affects = null, ts_start, ts_end, detail } of findings)
+    incidents.of(affects).add(instrument, ts_start, ts_end, detail);
   return incidents.list();
 }

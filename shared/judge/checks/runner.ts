@@ -83,9 +83,9 @@ export class CheckRunner {
     let incidents: Incident[] = [];
     for (const [{ check }, { status, detail, metrics = {}, samples = [], incidents: found = [] }] of verdicts) {
       checks.push({ check: check.name, status, detail, metrics, samples: samples.slice(0, this.scan.sampleLimit) });
-      const severity = status === "fail" ? "fail" : "warn";
+      const severity = status === "fail" || status === "warn" ? status : "info";
       incidents = incidents.concat(
-        mergeFindings(found).map((incident) => ({ check: check.name, severity, ...incident })),
+        mergeFindings(found).map((incident) => ({ check: check.name, severity, affects: null, ...incident })),
       );
     }
     return { checks, incidents };

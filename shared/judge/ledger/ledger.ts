@@ -59,8 +59,8 @@ export class Ledger implements LineTally {
   }
 
   get lines(): LineCounts {
-    const [empty, control, data, duplicate, invalid, unknown] = this.classes;
-    return { total: this.total, data, control, duplicate, invalid, unknown, empty };
+    const [empty, control, other, data, duplicate, invalid, unknown] = this.classes;
+    return { total: this.total, data, control, other, duplicate, invalid, unknown, empty };
   }
 
   get totalRows(): number {

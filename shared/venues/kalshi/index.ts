@@ -194,7 +194,7 @@ export const kalshi: Venue = {
   messages: [
     ...[ticker, trade, snapshot, delta, marketLifecycle, eventLifecycle, restTrade, restPage],
     ...["subscribed", "unsubscribed", "ok", "error"].map((type) =>
-      control(type, { fields: SUBSCRIPTION, sequence: "subscription" }),
+      control(type, { fields: SUBSCRIPTION, sequence: "subscription", opens: type === "subscribed" }),
     ),
   ],
   recorder,

@@ -28,6 +28,7 @@ const book = data("book", "book", {
   fields: { ...COMMON, bids: side("bids", "buys"), asks: side("asks", "sells"), is_snapshot: constant(true) },
   unused: ["event_type", "hash", "tick_size", "last_trade_price", "min_order_size", "neg_risk"],
   needsOneOf: ["bids", "asks"],
+  recurs: true,
 });
 
 const trade = data("last_trade_price", "trades", {
