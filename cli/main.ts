@@ -2,6 +2,8 @@
 import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { codeOf, messageOf } from "../shared/base/errors.js";
+import "./flags/operating.js";
+import "./flags/captures.js";
 import { program } from "./program.js";
 import { EXIT, plain } from "./terminal.js";
 

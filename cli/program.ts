@@ -1,19 +1,9 @@
-import { Command, Option } from "commander";
+import { Command, type Option } from "commander";
 import { PRODUCT_VERSION } from "../shared/base/version.js";
-import {
-  actionOptions,
-  commonOptions,
-  filterOptions,
-  parseNames,
-  parsePlace,
-  parseSeconds,
-  sourceOption,
-  stateOption,
-  workspaceOptions,
-} from "./options.js";
+import { commonOptions } from "./options.js";
 import { plain } from "./terminal.js";
 
-/** The commands and their flags. A command's code is loaded only when it runs, so that help is quick. */
+/** How a command is declared. A command's code is loaded only when it runs, so that help is quick. */
 
 export const program = new Command("tickgate")
   .description("Judges recorded market data, and promotes it as exact canonical Parquet or holds it back.")
@@ -35,7 +25,7 @@ export const program = new Command("tickgate")
 /** A command takes its arguments and then its options, and returns its exit code. */
 type Load = () => Promise<{ default: (...args: never[]) => Promise<number> }>;
 
-function command(usage: string, description: string, options: Option[], load: Load): Command {
+export function command(usage: string, description: string, options: Option[], load: Load): Command {
   const declared = program.command(usage).description(description);
   for (const option of [...options, ...commonOptions()]) declared.addOption(option);
   return declared.action(async (...args: unknown[]) => {
@@ -44,155 +34,9 @@ function command(usage: string, description: string, options: Option[], load: Lo
 }
 
 /** For a command whose time goes to decoding. A thread takes as long to start as the command's code does to load. */
-const withThreads =
+export const withThreads =
   (load: Load): Load =>
   async () => {
     await (await import("./threads.js")).workers.start();
     return load();
   };
-
-command(
-  "demo",
-  "make a few sample days, healthy and faulty, and run them",
-  [new Option("--dir <dir>", "where to put the sample days and their workspace").default("tickgate-demo")],
-  () => import("./commands/demo.js"),
-);
-
-command(
-  "check <paths...>",
-  "judge a dataset folder, or loose captures with --feed, and write nothing",
-  [new Option("--feed <feed>", "the feed of loose captures"), sourceOption()],
-  withThreads(() => import("./commands/check.js")),
-).addHelpText(
-  "after",
-  "\nExamples:\n  tickgate check raw/kalshi/crypto/2026-07-01\n  tickgate check capture.jsonl.gz --feed kraken",
-);
-
-command(
-  "run <raw-root>",
-  "discover the datasets under a raw root, and take each through all four stages",
-  [...filterOptions(), sourceOption(), ...workspaceOptions()],
-  withThreads(() => import("./commands/run.js")),
-).addHelpText("after", "\nA dataset is a folder {feed}/{stream}/{date} with a manifest. The raw root is only read.");
-
-command(
-  "status",
-  "say what needs attention, sum up the service levels, and list the datasets",
-  [
-    stateOption(),
-    ...filterOptions(),
-    new Option("--all", "list every dataset, not just the newest"),
-    ...workspaceOptions(),
-  ],
-  () => import("./commands/status.js"),
-);
-
-command(
-  "show <id>",
-  "show one dataset's checks, evidence and history",
-  [
-    new Option("--findings <check>", "list every finding of this check, with its raw line").conflicts("excluded"),
-    new Option("--excluded", "list every duplicate, invalid or unknown element").conflicts("line"),
-    new Option("--line <file:number>", "print one raw line, whole").argParser(parsePlace).conflicts("findings"),
-    ...workspaceOptions(),
-  ],
-  () => import("./commands/show.js"),
-).addHelpText(
-  "after",
-  "\nExamples:\n  tickgate show kalshi/crypto/2026-07-01\n  tickgate show kalshi/crypto/2026-07-01 --line 0000.jsonl.gz:51",
-);
-
-command(
-  "release <id>",
-  "waive a quarantined dataset's failures, and send it on through the other checks and the gate",
-  [
-    new Option("--waive <checks>", "the failed checks, with commas between")
-      .argParser(parseNames)
-      .makeOptionMandatory(),
-    ...actionOptions(),
-  ],
-  () => import("./commands/release.js"),
-).addHelpText(
-  "after",
-  '\nExample:\n  tickgate release kalshi/crypto/2026-07-01 --waive nats_continuity --reason "broker restart"',
-);
-
-command(
-  "reject <id>",
-  "end a quarantined or incomplete dataset",
-  actionOptions(),
-  () => import("./commands/reject.js"),
-);
-
-command(
-  "revoke <id>",
-  "take a dataset's published revision out of the tables",
-  actionOptions(),
-  () => import("./commands/revoke.js"),
-);
-
-command(
-  "replay [ids...]",
-  "judge datasets again under today's config",
-  [
-    stateOption(),
-    ...filterOptions(),
-    sourceOption(),
-    new Option("--dry-run", "list the outcomes that would change, and write nothing"),
-    ...actionOptions("asked for by an operator"),
-  ],
-  () => import("./commands/replay.js"),
-).addHelpText(
-  "after",
-  "\nWith no id and no filter, every dataset is replayed. One that an operator rejected or revoked is reopened only by its id.",
-);
-
-command(
-  "verify [ids...]",
-  "hold the canonical files to their promotion records, and find strays",
-  workspaceOptions(),
-  () => import("./commands/verify.js"),
-);
-
-command(
-  "report",
-  "write the HTML report: a calendar of streams by days, and a page for each dataset",
-  [
-    new Option(
-      "--out <dir>",
-      "where to write it (default: reports/ in the workspace; with --project, tickgate-report)",
-    ),
-    ...filterOptions(),
-    ...workspaceOptions(),
-  ],
-  () => import("./commands/report.js"),
-);
-
-command(
-  "manifest <folder>",
-  "write a manifest for another recorder's files, so that they can be promoted",
-  [
-    new Option("--feed <feed>", "the feed that the files hold").makeOptionMandatory(),
-    new Option("--whole-day", "have them judged against the whole day, not just the span of their data"),
-    new Option("--force", "replace a manifest that is there"),
-  ],
-  () => import("./commands/manifest.js"),
-).addHelpText("after", "\nExample:\n  tickgate manifest raw/kraken/majors/2026-07-01 --feed kraken");
-
-command(
-  "doctor",
-  "try a deployment end to end, and name what is wrong with it. It touches no dataset",
-  [
-    new Option("--bundle <dir>", "the bundle that it should run (default: build/bundle, if that exists)"),
-    new Option("--wait <seconds>", "how long to wait for each function").argParser(parseSeconds).default(60),
-    ...workspaceOptions().filter(({ long }) => long === "--project" || long === "--deployment"),
-  ],
-  () => import("./commands/doctor.js"),
-);
-
-command(
-  "checks [names...]",
-  "describe the checks: what each measures, its limits, and usual causes and fixes",
-  [],
-  () => import("./commands/checks.js"),
-);

@@ -35,6 +35,8 @@ export interface SourceRequest {
 }
 
 export interface Source extends SourceTraits {
+  /** The envelope that was taken, for the report. It is read once the files have been. */
+  envelope: string;
   /** Decodes a recording's files into batches, in recorded order. */
   read(request: SourceRequest): AsyncIterable<SourceBatch>;
 }

@@ -80,7 +80,7 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
     files.map(({ name }) => name),
     sampleLimit,
   );
-  const source = await openSource(recording, venue, ledger);
+  const source = await openSource(recording, venue, ledger, { ...config.catalog, recorder: settings.recorder });
   const context = {
     source,
     sampleLimit,
@@ -133,6 +133,7 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
     dataset: identity?.id ?? null,
     feed,
     source: recording.source,
+    envelope: source.envelope,
     ...(recording.source === "parquet" && recording.sources.jsonl.files.length > 0 && { raw_lines_unread: true }),
     status: overallStatus(checks),
     checks,

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { UsageError } from "../base/errors.js";
 import { firstIssue } from "../base/stored.js";
+import { RECORDERS } from "../input/recorders/index.js";
+import type { Recorder } from "../model/recorder.js";
 import type { Venue } from "../model/venue.js";
 import { VENUES } from "../venues/index.js";
 import type { Check } from "./checks/check.js";
@@ -11,9 +13,10 @@ import { faultInVenue } from "./declarations.js";
 export interface Catalog {
   venues: readonly Venue[];
   checks: readonly Check[];
+  recorders: readonly Recorder[];
 }
 
-export const BUILT_IN: Catalog = { venues: VENUES, checks: CHECKS };
+export const BUILT_IN: Catalog = { venues: VENUES, checks: CHECKS, recorders: RECORDERS };
 
 /** A user's own checks and venues: what a module exports, or what code passes. */
 export type Extension = Partial<Catalog>;
@@ -58,5 +61,5 @@ export function extend(catalog: Catalog, extension: Extension, origin: string): 
     repeated(checks.map(({ name }) => name)) ??
     repeated(venues.flatMap(({ feed, aliases = [] }) => [feed, ...aliases]));
   if (taken) throw new UsageError(`${origin}: the name "${taken}" is already taken`);
-  return { checks, venues };
+  return { checks, venues, recorders: catalog.recorders };
 }

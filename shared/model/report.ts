@@ -37,6 +37,8 @@ export const storedReport = z.object({
   dataset: z.string().nullable(),
   feed: z.string(),
   source: z.enum(["jsonl", "parquet", "both"]),
+  /** How the recorder wrapped its frames. Absent before 0.3.0. */
+  envelope: z.string().optional(),
   /** Set where the source is Parquet by choice, with raw lines beside it. */
   raw_lines_unread: z.boolean().optional(),
   status: z.enum(STATUSES),

@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { messageOf, UsageError } from "../../base/errors.js";
 import { firstIssue } from "../../base/stored.js";
 import type { SourceChoice } from "../../input/listing/source.js";
+import type { RecorderSettings } from "../../input/recorders/settings.js";
 import { sha256 } from "../../model/objects.js";
 import { feedName } from "../../venues/index.js";
 import { BUILT_IN, type Catalog } from "../catalog.js";
@@ -17,6 +18,7 @@ export interface Settings {
   limits: Limits;
   policy: Policy;
   quietHours: QuietHours;
+  recorder: RecorderSettings | undefined;
   /** Changes when any limit, rule of policy or quiet hour does. */
   hash: string;
 }
@@ -58,7 +60,9 @@ export class Config {
     );
     const policy: Policy = Object.assign({ ...DEFAULT_POLICY }, ...scopes.map((scope) => scope?.policy), this.forced);
     const quietHours = scopes.findLast((scope) => scope?.quiet_hours)?.quiet_hours ?? [];
-    return { limits, policy, quietHours, hash: sha256(JSON.stringify({ limits, policy, quietHours })).slice(0, 16) };
+    const recorder = scopes.findLast((scope) => scope?.recorder)?.recorder ?? undefined;
+    const settings = { limits, policy, quietHours, recorder };
+    return { ...settings, hash: sha256(JSON.stringify(settings)).slice(0, 16) };
   }
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { SOURCE_CHOICES, type SourceChoice } from "../../input/listing/source.js";
+import { recorderSettings } from "../../input/recorders/settings.js";
 import type { Catalog } from "../catalog.js";
 import type { Check, Limit } from "../checks/check.js";
 import { quietHours } from "./quiet-hours.js";
@@ -58,6 +59,7 @@ export function configSchema({ checks, venues }: Catalog) {
     }),
     /** The list of the narrowest scope that has one holds. */
     quiet_hours: quietHours.nullish(),
+    recorder: recorderSettings.nullish(),
   };
   const feed = section({ ...scope, streams: z.record(z.string(), section(scope)).nullish() });
   return z.strictObject({

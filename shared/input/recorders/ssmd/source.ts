@@ -36,6 +36,7 @@ export async function withParquet(lines: Source, audited: Audited): Promise<Sour
     return { ...lines, audit: ({ of, own }) => withBeside(own(), judgeBeside(audited, of)) };
   return {
     read: readRecorderParquet,
+    envelope: "ssmd's Parquet",
     isRounded: venue.traits.roundedInParquet === true,
     mixesSubscriptions: true,
     whyHolesAreMoot: window

@@ -1,0 +1,47 @@
+/** All that a built-in check uses, so that a user's module can do the same. */
+
+export { grown } from "../../base/bytes.js";
+export * from "../../base/numbers.js";
+export * from "../../base/time.js";
+export * from "../../base/windows.js";
+export { clipped, compareText, count, counted, lasting, listed, percent } from "../../base/wording.js";
+export { isParquet, isRawLines, unzippedName } from "../../input/listing/files.js";
+export { judgeFiles } from "../../input/listing/integrity.js";
+export { passedOver } from "../../input/listing/source.js";
+export type { Batch, MarketRows } from "../../model/batch.js";
+export {
+  CONTROL,
+  DATA,
+  DUPLICATE,
+  EMPTY,
+  FROM_SNAPSHOT,
+  INVALID,
+  LIVE,
+  OTHER,
+  RESTART,
+  UNKNOWN,
+} from "../../model/batch.js";
+export { decimalText } from "../../model/columns/decimal.js";
+export type { CheckResult, Incident, Sample, Status } from "../../model/result.js";
+export { worse } from "../../model/result.js";
+export { ADD, AFFECTED, ASK, BID, BUY, CLEAR, SELL, SET } from "../../model/tables.js";
+export * from "../../model/verdict.js";
+export { FAULT_KINDS } from "../book/trust.js";
+export { quietIn } from "../config/quiet-hours.js";
+export { EARLY, LATE, REDELIVERED, RESET } from "../ledger/recorder-sequence.js";
+export * from "./check.js";
+export * from "./incidents.js";
+export { AgainstQuotes } from "./market/against-quotes.js";
+export * from "./market/envelopes.js";
+export * from "./market/evidence.js";
+export { Prints } from "./market/prints.js";
+export { replayedBooks } from "./market/replayed-books.js";
+export * from "./market/tally.js";
+export { extent } from "./meters/extent.js";
+export { fieldIssues } from "./meters/field-issues.js";
+export { lineTimes } from "./meters/line-times.js";
+export * from "./meters/pulse.js";
+export { NO_TIMES, SLOT, slots } from "./meters/slots.js";
+export { Widest } from "./meters/widest.js";
+export { Samples } from "./samples.js";
+export { rowsByType } from "./structure/record-counts.js";

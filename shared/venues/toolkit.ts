@@ -1,0 +1,7 @@
+/** What a user's module needs to declare a venue. */
+
+export type { Cell } from "../model/cell.js";
+export * as recorder from "../model/converted.js";
+export * as fields from "../model/fields.js";
+export type { BookRules, Frame, Message, Traits, Venue } from "../model/venue.js";
+export { control, data, emptyAt, other } from "../model/venue.js";
