@@ -72,7 +72,8 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
   const total = files.reduce((sum, { object }) => sum + object.size, 0);
   if (declared) workers.expect(total, declared);
 
-  const gauge = identity && window && { feed, stream: identity.stream, category: venue.gaugeCategory, window };
+  const gauge = identity &&
+    window && { feed, stream: identity.stream, category: venue.gaugeCategory, aliases: venue.aliases, window };
   const uptime = gauge && (await options.metrics.uptime(gauge));
   const ledger = new Ledger(
     venue,

@@ -27,9 +27,10 @@ export async function loadEarlierDays(
   async function published(id: string): Promise<EarlierDay[]> {
     const state = await store.get(id);
     if (!state?.published || HELD.includes(state.state) || !sameKind(state.published.source, source)) return [];
-    const { window, rows_by_type: rows } = (await findReport(platform, state.published.report)) ?? {};
+    const { window, rows_by_type: rows, checks = [] } = (await findReport(platform, state.published.report)) ?? {};
     if (!window || !rows) return [];
-    return [{ date: state.date, rows, window: { start: toMicros(window.start), end: toMicros(window.end) } }];
+    const metrics = Object.fromEntries(checks.map((result) => [result.check, result.metrics]));
+    return [{ date: state.date, rows, metrics, window: { start: toMicros(window.start), end: toMicros(window.end) } }];
   }
 
   async function take(ids: string[]): Promise<void> {

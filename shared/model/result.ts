@@ -15,6 +15,7 @@ export const checkResult = z.object({
   check: z.string(),
   status: z.enum(STATUSES),
   detail: z.string(),
+  cause: z.string().optional(),
   metrics: z.record(z.string(), z.unknown()),
   samples: z.array(sample),
 });

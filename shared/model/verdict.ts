@@ -8,6 +8,8 @@ export interface Verdict {
   status: Status;
   /** One sentence, with the measured value and the limit. For `skip`, why. */
   detail: string;
+  /** The usual cause of this finding and what to do, where the check's general remedy would not fit. */
+  cause?: string;
   metrics?: Record<string, unknown>;
   samples?: readonly Sample[];
   /** The stretches that a backtest should avoid. A meter gathers them with `Incidents`, which bounds their number. */

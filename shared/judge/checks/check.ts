@@ -21,6 +21,8 @@ export interface EarlierDay {
   date: string;
   window: Window;
   rows: Readonly<Record<string, number>>;
+  /** Each check's metrics on that day, by the check's name. */
+  metrics: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
 }
 
 /** The one pass over a recording that all checks share. */
@@ -54,6 +56,8 @@ export interface Limit {
 
 export interface Check<L extends string = string, M extends Meter | undefined = Meter | undefined> {
   name: string;
+  /** A few plain words to show beside the name. */
+  title?: string;
   /** Market checks are judged only when no structural check fails. */
   level: "structure" | "market";
   /** What it measures. */

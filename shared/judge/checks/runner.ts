@@ -81,8 +81,15 @@ export class CheckRunner {
 
     const checks: CheckResult[] = [];
     let incidents: Incident[] = [];
-    for (const [{ check }, { status, detail, metrics = {}, samples = [], incidents: found = [] }] of verdicts) {
-      checks.push({ check: check.name, status, detail, metrics, samples: samples.slice(0, this.scan.sampleLimit) });
+    for (const [{ check }, { status, detail, cause, metrics = {}, samples = [], incidents: found = [] }] of verdicts) {
+      checks.push({
+        check: check.name,
+        status,
+        detail,
+        ...(cause && { cause }),
+        metrics,
+        samples: samples.slice(0, this.scan.sampleLimit),
+      });
       const severity = status === "fail" || status === "warn" ? status : "info";
       incidents = incidents.concat(
         mergeFindings(found).map((incident) => ({ check: check.name, severity, affects: null, ...incident })),
