@@ -64,6 +64,16 @@ export interface Frame {
   word(path: string): string | undefined;
 }
 
+/** A parsed line as a frame. A list's keys are "0", "1" and so on. */
+export function parsedFrame(value: unknown): Frame {
+  const at = (path: string): unknown =>
+    path.split(".").reduce((node, key) => (Object.hasOwn(Object(node), key) ? Object(node)[key] : undefined), value);
+  return {
+    has: (path) => at(path) !== undefined,
+    word: (path) => (typeof at(path) === "string" && String(at(path))) || undefined,
+  };
+}
+
 /** How a venue's order books behave, beyond snapshots and level changes. */
 export interface BookRules {
   /** The depths that can be subscribed to, rising. After each update a book is cut to its depth. */
@@ -72,6 +82,16 @@ export interface BookRules {
   checksumLevels?: number;
   /** A fill sends no update but a new snapshot, which can trail the updates after the fill by this many microseconds. */
   fillGrace?: number;
+  /** A snapshot is no part of the updates' sequence: its `exchange_seq` is the last id that it covers. */
+  joinsById?: boolean;
+}
+
+/** From `from` until the clock in `zone` next shows `to`, as in the config's `quiet_hours`. */
+export interface ShutHours {
+  zone: string;
+  from: string;
+  to: string;
+  days?: ("mon" | "tue" | "wed" | "thu" | "fri" | "sat" | "sun")[];
 }
 
 /** What checks need to know about a venue. No check names one. */
@@ -82,6 +102,12 @@ export interface Traits {
   unarchivedType?: string;
   /** The recorder's Parquet rounds prices to cents and sizes to whole contracts. */
   roundedInParquet?: boolean;
+  /** When the exchange is shut for maintenance. */
+  shutHours?: ShutHours[];
+  /** A quote's `volume` is the running sum of the sizes of its instrument's trades. */
+  tickerVolumeSumsTrades?: boolean;
+  /** The values of `trade_type` for what did not trade on the book. */
+  offBookTrades?: readonly string[];
   book?: BookRules;
 }
 
@@ -99,6 +125,8 @@ export interface Venue {
   typeKeys: readonly string[];
   /** The frame's message type, declared or not. It runs once per layout, not once per line. */
   identify(frame: Frame): string | undefined;
+  /** Why a line is of a protocol that this feed does not read, and the way out. It is asked of a file's first lines. */
+  refuses?(frame: Frame): string | undefined;
   /** Whole lines that hold no frame, with the control type of each. `[]` stands for any empty list. */
   bareLines?: Readonly<Record<string, string>>;
   /** Set by the config's loader: the URL of the user's module that exports it. */

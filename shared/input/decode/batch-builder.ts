@@ -37,6 +37,8 @@ export class BatchBuilder {
   recorderSeq = Number.NaN;
   receivedAt = Number.NaN;
   isConnect = false;
+  /** The instrument of a frame that names none, from a request's URL or the file. It holds until it is set again. */
+  defaultInstrument: string | undefined = undefined;
   private lineClass = EMPTY;
   private lineType = -1;
   private lineElements = 0;

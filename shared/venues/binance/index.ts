@@ -86,4 +86,9 @@ export const binance: Venue = {
     // Only `stream` names a bookTicker, but it holds the symbol too: as a type key it would make a layout for each.
     return frame.has("data.u") && frame.has("data.s") ? bookTicker.type : undefined;
   },
+  refuses(frame) {
+    const has = (key: string): boolean => frame.has(key) || frame.has(`data.${key}`);
+    if (has("pu") || (has("B") && has("T")))
+      return "these are frames of Binance's futures, and the feed binance reads spot. Use the feed binance-futures";
+  },
 };

@@ -190,7 +190,14 @@ const eventLifecycle = data("event_lifecycle", "lifecycle", {
 
 export const kalshi: Venue = {
   feed: "kalshi",
-  traits: { predictionMarket: true, unarchivedType: "ok", roundedInParquet: true },
+  traits: {
+    predictionMarket: true,
+    unarchivedType: "ok",
+    roundedInParquet: true,
+    shutHours: [{ zone: "America/New_York", from: "03:00", to: "05:00", days: ["thu"] }],
+    tickerVolumeSumsTrades: true,
+    offBookTrades: ["block"],
+  },
   messages: [
     ...[ticker, trade, snapshot, delta, marketLifecycle, eventLifecycle, restTrade, restPage],
     ...["subscribed", "unsubscribed", "ok", "error"].map((type) =>
@@ -203,5 +210,10 @@ export const kalshi: Venue = {
     if (frame.has("type")) return frame.word("type");
     if (frame.has("trades")) return restPage.type;
     return frame.has("trade_id") ? restTrade.type : undefined;
+  },
+  refuses(frame) {
+    const sides = [frame.word("msg.side"), frame.word("msg.taker_side")];
+    if (["bid", "ask"].some((side) => frame.has(`msg.${side}`) || sides.includes(side)))
+      return "these are frames of Kalshi's perpetuals socket, and the feed kalshi reads its event markets. Declare the perpetuals as a venue in a module of your own: see docs/extending.md";
   },
 };

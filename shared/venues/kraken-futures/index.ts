@@ -106,7 +106,7 @@ const bookSnapshot = data("book_snapshot", "book", {
 export const krakenFutures: Venue = {
   feed: "kraken-futures",
   gaugeCategory: "perpetuals",
-  traits: {},
+  traits: { offBookTrades: ["block"] },
   messages: [
     ticker("ticker", required(millis("time"))),
     ticker("ticker_lite", optional(millis("time"))),

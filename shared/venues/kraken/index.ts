@@ -92,4 +92,10 @@ export const kraken: Venue = {
   recorder,
   typeKeys: ["channel"],
   identify: (frame) => (frame.has("method") ? method.type : frame.word("channel")),
+  refuses(frame) {
+    // Data of version 1 is a list that starts with a channel's number. Kraken Futures has `event` too, with other words.
+    const isList = frame.has("0") && frame.word("2") !== undefined;
+    if (isList || ["heartbeat", "systemStatus", "subscriptionStatus"].includes(frame.word("event") ?? ""))
+      return "these are frames of Kraken's WebSocket v1, and the feed kraken reads v2. Record from wss://ws.kraken.com/v2";
+  },
 };
