@@ -26,3 +26,19 @@ export const inspectParquetTask: Task<Uint8Array, PartInspection> = {
   name: "inspectParquet",
   perform: async (bytes) => ({ result: (await import("./read/inspect.js")).inspectParquet(bytes), moved: [] }),
 };
+
+/** The buffer that a part's arrays share. */
+const buffersOf = ({ rows }: Part): ArrayBuffer[] =>
+  Object.values(rows.arrays)
+    .slice(0, 1)
+    .map(({ buffer }) => buffer as ArrayBuffer);
+
+export const readPartTask: Task<Uint8Array, Part> = {
+  name: "readPart",
+  async perform(bytes) {
+    const result = (await import("./read/part.js")).readPart(bytes);
+    return { result, moved: buffersOf(result) };
+  },
+};
+
+export const PARQUET_TASKS = [encodePartTask, writeParquetTask, inspectParquetTask, readPartTask];

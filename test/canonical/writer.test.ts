@@ -1,22 +1,26 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { viewOf } from "../../shared/base/bytes.js";
 import { TableBuilder } from "../../shared/model/columns/builder.js";
 import { setUnits } from "../../shared/model/columns/decimal.js";
 import { Names } from "../../shared/model/columns/names.js";
+import { unpack } from "../../shared/model/columns/rows.js";
 import { takePart } from "../../shared/model/part.js";
 import { CANONICAL_TABLES, TABLE_NAMES } from "../../shared/model/tables.js";
 import { parquetEngine } from "../../shared/parquet/read/engine.js";
 import { inspectParquet } from "../../shared/parquet/read/inspect.js";
+import { readPart } from "../../shared/parquet/read/part.js";
 import { encodePart } from "../../shared/parquet/write/encoded-part.js";
 import { writeParquet } from "../../shared/parquet/write/file.js";
 import { query } from "../support/duckdb.js";
 import { tempFolder } from "../support/folder.js";
 
 /** A staged part with these columns, whose decimals are given in units of 10^-12. The others are left out. */
-function partOf(table, columns, length = Object.values(columns)[0]?.length ?? 0) {
+function rowsOf(table, columns, length = Object.values(columns)[0]?.length ?? 0) {
   const rows = new TableBuilder(CANONICAL_TABLES[table]);
   const names = new Names();
   rows.add(length);
@@ -37,8 +41,10 @@ function partOf(table, columns, length = Object.values(columns)[0]?.length ?? 0)
       else rows.float(name).data[row] = value;
     }
   }
-  return encodePart(takePart(table, rows.peek(), names));
+  return takePart(table, rows.peek(), names);
 }
+
+const partOf = (...given) => encodePart(rowsOf(...given));
 
 async function fileOf(table, columns) {
   const { bytes, digest } = partOf(table, columns);
@@ -53,6 +59,10 @@ async function expectRoundTrip(folder, table, columns) {
   const { bytes, digest } = await fileOf(table, columns);
   const rows = Object.values(columns)[0].length;
   expect(inspectParquet(bytes)).toMatchObject({ rows, digest, table });
+  const [part, written] = [readPart(bytes), rowsOf(table, columns)];
+  expect(part).toMatchObject({ table, names: written.names });
+  const [got, wanted] = [part, written].map((each) => unpack(CANONICAL_TABLES[table], each.rows));
+  for (const name in wanted) expect(isDeepStrictEqual(got[name], wanted[name]), name).toBe(true);
 
   const path = join(folder, `${digest}.parquet`);
   writeFileSync(path, bytes);
@@ -78,9 +88,10 @@ const wholes = [
   near(0, 2 ** 31 - 1),
 ];
 const VALUES = {
-  decimal: [LARGEST, 10n ** 16n, 10n ** 14n].flatMap((max) => [
+  decimal: [LARGEST, 10n ** 22n, 10n ** 19n, 10n ** 16n, 10n ** 14n].flatMap((max) => [
     fc.bigInt({ min: -max, max }),
     fc.bigInt({ min: 0n, max }),
+    ...[10n ** 4n, 10n ** 10n].map((step) => fc.bigInt({ min: -max / step, max: max / step }).map((n) => n * step)),
   ]),
   time: wholes,
   integer: wholes,
@@ -174,3 +185,18 @@ test("the reader's memory does not grow with the files that it reads", async () 
   const warm = memoryAfter(10);
   expect(memoryAfter(60)).toBeLessThan(warm + 2 ** 21);
 });
+
+test.each(["trades", "quotes", "book"])(
+  "a %s file of version 1 is read, and written again with its values",
+  async (table) => {
+    const day = "feed=kraken-futures/stream=promoted/date=2026-07-01";
+    const old = fileURLToPath(
+      new URL(`../fixtures/workspaces/0.2.0/workspace/canonical/${table}/${day}/part-00000.parquet`, import.meta.url),
+    );
+    const path = join(tempFolder(), "again.parquet");
+    writeFileSync(path, (await writeParquet(encodePart(readPart(readFileSync(old))).bytes)).bytes);
+    const before = await query(`from read_parquet('${old}', hive_partitioning = false)`);
+    expect(before.length).toBeGreaterThan(0);
+    expect(await query(`from '${path}'`)).toMatchObject(before);
+  },
+);

@@ -34,6 +34,8 @@ export interface ChunkColumn {
 
 const NO_OFFSETS = new Int32Array(0);
 
+export const bitAt = (bits: Uint8Array, row: number): number => (bits[row >> 3] >> (row & 7)) & 1;
+
 /** One record batch in the engine's memory. */
 export class Chunk {
   readonly rows: number;

@@ -5,7 +5,7 @@ import { Digest } from "../digest.js";
 import { SCHEMA_KEY } from "../schema.js";
 import { reuseScratch, scratch, scratchBytes } from "../scratch.js";
 import type { Column } from "../values.js";
-import { type ChunkColumn, chunksOf } from "./chunk.js";
+import { bitAt, type ChunkColumn, chunksOf } from "./chunk.js";
 import { readTable } from "./engine.js";
 
 /** What a canonical file holds, by decoding all of it with a reader that shares no code with its writer. */
@@ -21,8 +21,6 @@ export type PartInspection =
   | { sha256: string; unreadable: string };
 
 const CHUNK_ROWS = 2 ** 14;
-
-const bitAt = (bits: Uint8Array, row: number): number => (bits[row >> 3] >> (row & 7)) & 1;
 
 /** A value for each row, whatever lies under the nulls. A text's is its row. */
 function wordsOf({ format, length, values }: ChunkColumn): Int32Array {

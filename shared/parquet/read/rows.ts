@@ -15,18 +15,18 @@ export interface RowRange {
   rows: number;
 }
 
-function decode<T>({ bytes, offset, rows }: RowRange, take: (table: wasm.Table) => T): T {
+function decode<T>({ bytes, offset, rows }: RowRange, take: (table: wasm.Table) => T, batchSize = CHUNK_ROWS): T {
   try {
-    return readTable(bytes, { offset, limit: rows, batchSize: CHUNK_ROWS }, take);
+    return readTable(bytes, { offset, limit: rows, batchSize }, take);
   } catch (error) {
     throw new UnreadableParquet(`its data is corrupt (${clipped(messageOf(error), 120)})`);
   }
 }
 
 /** Decodes the rows, and gives them a chunk at a time. Nothing else may decode until it has ended. */
-export function* readChunks(range: RowRange): Generator<Chunk> {
+export function* readChunks(range: RowRange, chunkRows = CHUNK_ROWS): Generator<Chunk> {
   let rows = 0;
-  for (const chunk of chunksOf(decode(range, (table) => table.intoFFI()))) {
+  for (const chunk of chunksOf(decode(range, (table) => table.intoFFI(), chunkRows))) {
     rows += chunk.rows;
     yield chunk;
   }

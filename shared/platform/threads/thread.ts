@@ -3,10 +3,10 @@ import { release } from "../../base/release.js";
 import { decodeLinesTask, decodeParquetTask } from "../../input/tasks.js";
 import type { Task } from "../../model/tasks.js";
 import type { Venue } from "../../model/venue.js";
-import { encodePartTask, inspectParquetTask, writeParquetTask } from "../../parquet/tasks.js";
+import { PARQUET_TASKS } from "../../parquet/tasks.js";
 import { findVenue, VENUES } from "../../venues/index.js";
 
-const TASKS = [decodeLinesTask, decodeParquetTask, encodePartTask, writeParquetTask, inspectParquetTask];
+const TASKS = [decodeLinesTask, decodeParquetTask, ...PARQUET_TASKS];
 
 interface Order {
   name: string;
