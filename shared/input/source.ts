@@ -16,6 +16,8 @@ export interface DataFile {
   sha256?: string;
   /** Why it could not be read to its end. */
   damage?: string;
+  /** Its lines are in time order among other files', so they are not one stretch after those of the files before it. */
+  isMerged?: boolean;
   /** Set for recorder Parquet whose footer could be read. Its `lines` and `records` count rows. */
   table?: RecorderTable;
 }
