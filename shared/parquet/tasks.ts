@@ -1,5 +1,5 @@
 import type { Part } from "../model/part.js";
-import type { Task } from "../model/tasks.js";
+import type { Done, Task } from "../model/tasks.js";
 import type { PartInspection } from "./read/inspect.js";
 import type { EncodedPart } from "./write/encoded-part.js";
 import type { WrittenPart } from "./write/file.js";
@@ -27,18 +27,32 @@ export const inspectParquetTask: Task<Uint8Array, PartInspection> = {
   perform: async (bytes) => ({ result: (await import("./read/inspect.js")).inspectParquet(bytes), moved: [] }),
 };
 
-/** The buffer that a part's arrays share. */
-const buffersOf = ({ rows }: Part): ArrayBuffer[] =>
-  Object.values(rows.arrays)
-    .slice(0, 1)
-    .map(({ buffer }) => buffer as ArrayBuffer);
+/** A file, and what is wanted of it. */
+export interface Scan {
+  bytes: Uint8Array;
+  /** The default is all. */
+  columns?: readonly string[];
+  /** With either of these, a file that has no such row may give no part. A part still has every row. */
+  instruments?: readonly string[];
+  openings?: boolean;
+}
 
-export const readPartTask: Task<Uint8Array, Part> = {
-  name: "readPart",
-  async perform(bytes) {
-    const result = (await import("./read/part.js")).readPart(bytes);
-    return { result, moved: buffersOf(result) };
+async function decoded({ bytes, columns }: Scan): Promise<Done<Part>> {
+  const result = (await import("./read/part.js")).readPart(bytes, columns);
+  const [array] = Object.values(result.rows.arrays);
+  return { result, moved: array ? [array.buffer as ArrayBuffer] : [] };
+}
+
+export const readPartTask: Task<Uint8Array, Part> = { name: "readPart", perform: (bytes) => decoded({ bytes }) };
+
+export const scanPartTask: Task<Scan, Part | undefined> = {
+  name: "scanPart",
+  async perform(scan) {
+    const { bytes, instruments, openings } = scan;
+    const { mayHoldInstrument, mayHoldOpenings } = await import("./read/skip.js");
+    const isSkipped = (instruments && !mayHoldInstrument(bytes, instruments)) || (openings && !mayHoldOpenings(bytes));
+    return isSkipped ? { result: undefined, moved: [] } : decoded(scan);
   },
 };
 
-export const PARQUET_TASKS = [encodePartTask, writeParquetTask, inspectParquetTask, readPartTask];
+export const PARQUET_TASKS = [encodePartTask, writeParquetTask, inspectParquetTask, readPartTask, scanPartTask];

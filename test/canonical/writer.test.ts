@@ -4,12 +4,7 @@ import { fileURLToPath } from "node:url";
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { viewOf } from "../../shared/base/bytes.js";
-import { TableBuilder } from "../../shared/model/columns/builder.js";
-import { setUnits } from "../../shared/model/columns/decimal.js";
-import { Names } from "../../shared/model/columns/names.js";
 import { unpack } from "../../shared/model/columns/rows.js";
-import { takePart } from "../../shared/model/part.js";
 import { CANONICAL_TABLES, TABLE_NAMES } from "../../shared/model/tables.js";
 import { parquetEngine } from "../../shared/parquet/read/engine.js";
 import { inspectParquet } from "../../shared/parquet/read/inspect.js";
@@ -18,38 +13,7 @@ import { encodePart } from "../../shared/parquet/write/encoded-part.js";
 import { writeParquet } from "../../shared/parquet/write/file.js";
 import { query } from "../support/duckdb.js";
 import { tempFolder } from "../support/folder.js";
-
-/** A staged part with these columns, whose decimals are given in units of 10^-12. The others are left out. */
-function rowsOf(table, columns, length = Object.values(columns)[0]?.length ?? 0) {
-  const rows = new TableBuilder(CANONICAL_TABLES[table]);
-  const names = new Names();
-  rows.add(length);
-  for (const [name, values] of Object.entries(columns)) {
-    const kind = CANONICAL_TABLES[table][name];
-    for (const [row, value] of values.entries()) {
-      if (value === null) continue;
-      const text = Buffer.from(String(value));
-      if (kind === "decimal") {
-        const cell = {};
-        setUnits(cell, value);
-        rows.float(name).data[row] = cell.value;
-        rows.float(`${name}_low`).data[row] = cell.low;
-      } else if (kind === "text") rows.text(name).ends.data[row] = rows.text(name).heap.append(text);
-      else if (kind === "name") rows.int(name).data[row] = names.intern(viewOf(text), 0, text.length);
-      else if (Array.isArray(kind)) rows.int(name).data[row] = kind.indexOf(value);
-      else if (kind === "flag" || kind === "index") rows.int(name).data[row] = Number(value);
-      else rows.float(name).data[row] = value;
-    }
-  }
-  return takePart(table, rows.peek(), names);
-}
-
-const partOf = (...given) => encodePart(rowsOf(...given));
-
-async function fileOf(table, columns) {
-  const { bytes, digest } = partOf(table, columns);
-  return { bytes: (await writeParquet(bytes)).bytes, digest };
-}
+import { fileOf, rowsOf } from "./parts.js";
 
 const AS_TEXT = { time: (column) => `epoch_us(${column})::varchar`, decimal: (c) => `replace(${c}::varchar, '.', '')` };
 const FROM_TEXT = { time: Number, integer: Number, index: Number, double: Number, decimal: BigInt, flag: JSON.parse };
@@ -146,16 +110,20 @@ test.each(TABLE_NAMES)("an empty file of %s has the table's columns", async (tab
   expect((await query(`describe from '${path}'`)).map(({ column_name }) => column_name)).toEqual(columns);
 });
 
-test("the footer has the range and the nulls of whole numbers, however they are packed", async () => {
+test("the footer has the range and the nulls of numbers and texts, however they are packed", async () => {
   const path = join(tempFolder(), "ranges.parquet");
   const columns = { recorder_seq: [5, null, -7], source_line: [2 ** 40, 3, 4], item: [1, 0, 2] };
-  writeFileSync(path, (await fileOf("trades", columns)).bytes);
+  const others = { instrument: ["b", "é", "ab"], price: [2n ** 40n, -1n, 5n], trade_id: ["10", null, "1"] };
+  writeFileSync(path, (await fileOf("trades", { ...columns, ...others })).bytes);
   const ranges = await query(`select stats_min_value a, stats_max_value b, stats_null_count::int n
     from parquet_metadata('${path}') where stats_min_value is not null`);
   expect(ranges.map(Object.values)).toEqual([
+    ["ab", "é", 0],
     ["-7", "5", 1],
     ["3", "1099511627776", 0],
     ["0", "2", 0],
+    ["-0.000000000001", "1.099511627776", 0],
+    ["1", "10", 1],
   ]);
 });
 

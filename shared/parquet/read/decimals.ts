@@ -4,7 +4,11 @@ const TWO_32 = 2 ** 32;
 /** A remainder of this, times 2^32, is still a safe integer. */
 const [MILLION, MILLION_DIGITS] = [1e6, 6];
 
-/** Sets a count of 10^-12 that is given as a 96-bit two's complement integer, the lowest word first. */
+/** A 96-bit two's complement integer, the lowest word first. */
+export const unitsOfWords = (word0: number, word1: number, word2: number): bigint =>
+  (BigInt(word2) << 64n) + (BigInt(word1 >>> 0) << 32n) + BigInt(word0 >>> 0);
+
+/** Sets a count of 10^-12 that is given in the same way. */
 export function setWords(target: Decimal, word0: number, word1: number, word2: number): void {
   const upper = word2 * TWO_32 + (word1 >>> 0);
   const units = upper * TWO_32 + (word0 >>> 0);
@@ -22,5 +26,5 @@ export function setWords(target: Decimal, word0: number, word1: number, word2: n
   const mantissa = (upperMillions * TWO_32 + lowerMillions) * POWERS[digits] + rest;
   if (Math.abs(mantissa) < 2 ** 52 && Math.abs(upper) < 2 ** 52) {
     setScaled(target, mantissa, SCALE - MILLION_DIGITS + digits);
-  } else setUnits(target, (BigInt(word2) << 64n) + (BigInt(word1 >>> 0) << 32n) + BigInt(word0 >>> 0));
+  } else setUnits(target, unitsOfWords(word0, word1, word2));
 }

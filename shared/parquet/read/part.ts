@@ -1,3 +1,4 @@
+import type { FileMetaData } from "hyparquet";
 import { parquetMetadata } from "hyparquet/src/metadata.js";
 import { viewOf } from "../../base/bytes.js";
 import { detach } from "../../model/columns/builder.js";
@@ -10,6 +11,7 @@ import { SCHEMA_KEY } from "../schema.js";
 import { reuseScratch, scratch } from "../scratch.js";
 import { bitAt, type ChunkColumn } from "./chunk.js";
 import { setWords } from "./decimals.js";
+import { withColumns } from "./row-group.js";
 import { readChunks } from "./rows.js";
 import { UnreadableParquet } from "./unreadable.js";
 
@@ -91,8 +93,7 @@ function arraysOf(name: string, kind: ColumnKind, column: ChunkColumn, names: Na
   }
 }
 
-function describe(bytes: Uint8Array): { table: TableName; length: number; stored: string[] } {
-  const { schema, key_value_metadata, num_rows } = parquetMetadata(bytes);
+function tableOf({ key_value_metadata }: FileMetaData): TableName {
   const tag = key_value_metadata?.find(({ key }) => key === SCHEMA_KEY)?.value;
   const [table = "", version] = tag?.split("/") ?? [];
   if (!Object.hasOwn(CANONICAL_TABLES, table) || !(Number(version) <= Number(SCHEMA_VERSION))) {
@@ -100,20 +101,23 @@ function describe(bytes: Uint8Array): { table: TableName; length: number; stored
       `its schema is ${tag ?? "not tickgate's"}, and this release reads versions up to ${SCHEMA_VERSION}`,
     );
   }
-  return { table: table as TableName, length: Number(num_rows), stored: schema.slice(1).map(({ name }) => name) };
+  return table as TableName;
 }
 
 /**
  * Decodes one canonical file of this schema version or an earlier one. It leaves out each column that the file lacks,
  * that is null throughout, or that is not in `only`. The arrays share one new buffer.
  */
-export function readPart(bytes: Uint8Array, only?: readonly string[]): Part {
-  const { table, length, stored } = describe(bytes);
+export function readPart(file: Uint8Array, only?: readonly string[]): Part {
+  const metadata = parquetMetadata(file);
+  const [table, length] = [tableOf(metadata), Number(metadata.num_rows)];
+  const stored = metadata.schema.slice(1).flatMap(({ name }) => (only?.includes(name) === false ? [] : name));
+  const bytes = only ? withColumns(file, metadata, stored) : file;
   const [rows, names]: [PackedRows, Names] = [{ length, arrays: {} }, new Names()];
   reuseScratch();
   for (const chunk of readChunks({ bytes, offset: 0, rows: length }, length)) {
     for (const [name, kind] of Object.entries(CANONICAL_TABLES[table] as Columns)) {
-      if (!stored.includes(name) || (only && !only.includes(name))) continue;
+      if (!stored.includes(name)) continue;
       const column = chunk.column(stored.indexOf(name));
       if (column.nullCount < length) Object.assign(rows.arrays, arraysOf(name, kind, column, names));
     }

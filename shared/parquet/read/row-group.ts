@@ -56,6 +56,15 @@ function footerFor(metadata: FileMetaData, group: RowGroup, chunks: readonly Col
   return new Uint8Array(writer.getBuffer());
 }
 
+/** A file of one row group and no nested column, with a footer that lists only some columns. The decoder reads all. */
+export function withColumns(bytes: Uint8Array, metadata: FileMetaData, names: readonly string[]): Uint8Array {
+  const [[root, ...elements], [group]] = [metadata.schema, metadata.row_groups];
+  const isKept = (_: unknown, index: number): boolean => names.includes(elements[index].name);
+  const chunks = group.columns.filter(isKept).map(({ meta_data }) => meta_data as ColumnMetaData);
+  const schema = [{ ...root, num_children: chunks.length }, ...elements.filter(isKept)];
+  return Buffer.concat([bytes, footerFor({ ...metadata, schema }, group, chunks, MAGIC.length), MAGIC]);
+}
+
 function plan(object: ObjectInfo, metadata: FileMetaData, group: RowGroup): { range: ByteRange; footer: Uint8Array } {
   try {
     const chunks = group.columns.map(({ meta_data }) => meta_data as ColumnMetaData);

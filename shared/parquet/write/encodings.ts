@@ -8,6 +8,8 @@ import { DECIMAL_BYTES, type Encoding } from "../schema.js";
 import { scratch, scratchBytes } from "../scratch.js";
 import type { Column } from "../values.js";
 import { dictionaryOfNames, dictionaryOfNumbers } from "./dictionary.js";
+import type { Range } from "./ranges.js";
+import { rangeOfDecimals, rangeOfTexts } from "./ranges.js";
 
 /** How each kind of column is encoded. It follows from the values alone, and every common reader has these encodings. */
 
@@ -15,8 +17,8 @@ export interface EncodedValues {
   encoding: Encoding;
   bytes: Uint8Array;
   dictionary?: { size: number; bytes: Uint8Array };
-  /** Of whole numbers and times, by which readers skip files. */
-  range?: { min: number; max: number };
+  /** Of every kind of column but flags and doubles. */
+  range?: Range;
 }
 
 export interface EncodedColumn extends EncodedValues {
@@ -94,14 +96,16 @@ function withDictionary(size: number, plain: Uint8Array, indices: Int32Array): E
 
 function encodeNames(ids: Int32Array, names: PackedNames): EncodedValues {
   const { words, indices } = dictionaryOfNames(ids, names.offsets.length - 1);
-  return withDictionary(words.length, plainNames(words, names), indices);
+  return { ...withDictionary(words.length, plainNames(words, names), indices), range: rangeOfTexts(words, names) };
 }
 
 function encodeNumbers(column: Column): EncodedValues {
   const { width } = column;
   const dictionary = dictionaryOfNumbers(column);
-  if (!dictionary) return { encoding: "PLAIN", bytes: plainNumbers(column.words, width) };
-  return withDictionary(dictionary.words.length / width, plainNumbers(dictionary.words, width), dictionary.indices);
+  const { words } = dictionary ?? column;
+  const [bytes, range] = [plainNumbers(words, width), width === 4 ? rangeOfDecimals(words) : undefined];
+  if (!dictionary) return { encoding: "PLAIN", bytes, range };
+  return { ...withDictionary(words.length / width, bytes, dictionary.indices), range };
 }
 
 const wholeAt = (words: Int32Array, width: number, at: number): number =>
@@ -148,7 +152,8 @@ function encodeWhole(column: Column): EncodedValues {
 function encodeTexts(ids: Int32Array, { offsets, bytes }: PackedNames): EncodedValues {
   const lengths = scratch(ids.length);
   for (let n = 0; n < ids.length; n++) lengths[n] = offsets[ids[n] + 1] - offsets[ids[n]];
-  return { encoding: "DELTA_LENGTH_BYTE_ARRAY", bytes: joinBytes(packDeltas(lengths), bytes) };
+  const range = rangeOfTexts(ids, { offsets, bytes });
+  return { encoding: "DELTA_LENGTH_BYTE_ARRAY", bytes: joinBytes(packDeltas(lengths), bytes), range };
 }
 
 function encodeFlags(flags: Int32Array): EncodedValues {

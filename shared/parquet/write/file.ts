@@ -1,4 +1,5 @@
 import zstd from "@foxglove/wasm-zstd";
+import { writeBloomFilter } from "hyparquet-writer/src/bloom.js";
 import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
@@ -8,6 +9,7 @@ import { sha256 } from "../../model/objects.js";
 import { CANONICAL_TABLES, SCHEMA_VERSION } from "../../model/tables.js";
 import { MAGIC } from "../read/engine.js";
 import { type ChunkMetadata, SCHEMA_KEY, type SchemaElement, schemaElement } from "../schema.js";
+import { bloomOf, FILTERED_COLUMNS } from "./bloom.js";
 import { readEncodedPart } from "./encoded-part.js";
 import type { EncodedColumn } from "./encodings.js";
 
@@ -20,6 +22,9 @@ type PageHeader = Parameters<typeof writePageHeader>[1];
 
 /** Below 0, zstd leaves out its entropy coding. That makes numbers a twentieth larger, but texts by a half. */
 const [ZSTD_FOR_TEXTS, ZSTD_FOR_NUMBERS] = [1, -1];
+
+/** A longer text's bound is cut, and rounded outwards. Polymarket's ids fit. */
+const LONGEST_BOUND = 96;
 
 /** It is used again for each file. */
 const out = new ByteWriter();
@@ -71,8 +76,25 @@ function writeColumn({ name, type }: SchemaElement, rows: number, column: Encode
     total_compressed_size: BigInt(out.offset) - start,
     dictionary_page_offset: dictionary && start,
     data_page_offset,
-    statistics: { null_count: BigInt(nulls), ...range, min_value: range?.min, max_value: range?.max },
+    // The older pair of bounds is compared as signed, which is right for whole numbers alone.
+    statistics: {
+      null_count: BigInt(nulls),
+      ...(typeof range?.min === "number" && range),
+      ...{ min_value: range?.min, max_value: range?.max },
+    },
   };
+}
+
+/** The filters lie together before the footer, where a reader gets them with few requests. */
+function writeFilters(chunks: ChunkMetadata[], columns: readonly EncodedColumn[]): void {
+  for (const [index, chunk] of chunks.entries()) {
+    const { dictionary } = columns[index];
+    if (!dictionary || !FILTERED_COLUMNS.includes(chunk.path_in_schema[0])) continue;
+    const start = out.offset;
+    writeBloomFilter(out, bloomOf(dictionary));
+    chunk.bloom_filter_offset = BigInt(start);
+    chunk.bloom_filter_length = out.offset - start;
+  }
 }
 
 /** Writes one staged part as a Parquet file of one row group. The same part always gives the same bytes. */
@@ -83,19 +105,24 @@ export async function writeParquet(encoded: Uint8Array): Promise<WrittenPart> {
   out.offset = out.index = 0;
   out.appendBytes(MAGIC);
   const chunks = encodedColumns.map((column, index) => writeColumn(elements[index], rows, column));
+  writeFilters(chunks, encodedColumns);
   const columns = chunks.map((meta_data) => ({ file_offset: 0n, meta_data }));
   const num_rows = BigInt(rows);
   const total_byte_size = chunks.reduce((sum, chunk) => sum + chunk.total_uncompressed_size, 0n);
-  writeMetadata(out, {
-    version: 2,
-    schema: [{ name: "schema", num_children: elements.length }, ...elements],
-    num_rows,
-    // An empty table has a row group too. The library gives an empty list no type, which strict readers refuse.
-    row_groups: [{ columns, num_rows, total_byte_size }],
-    key_value_metadata: [{ key: SCHEMA_KEY, value: `${table}/${SCHEMA_VERSION}` }],
-    created_by: "tickgate",
-    metadata_length: 0,
-  });
+  writeMetadata(
+    out,
+    {
+      version: 2,
+      schema: [{ name: "schema", num_children: elements.length }, ...elements],
+      num_rows,
+      // An empty table has a row group too. The library gives an empty list no type, which strict readers refuse.
+      row_groups: [{ columns, num_rows, total_byte_size }],
+      key_value_metadata: [{ key: SCHEMA_KEY, value: `${table}/${SCHEMA_VERSION}` }],
+      created_by: "tickgate",
+      metadata_length: 0,
+    },
+    LONGEST_BOUND,
+  );
   out.appendBytes(MAGIC);
   const bytes = new Uint8Array(out.getBuffer());
 
