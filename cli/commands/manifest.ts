@@ -17,7 +17,7 @@ import type { CommonOptions } from "../options.js";
 import { EXIT, plain, print } from "../terminal.js";
 import { workers } from "../threads.js";
 
-type Options = CommonOptions & { feed: string; wholeDay?: boolean; force?: boolean };
+type Options = CommonOptions & { feed: string; partDay?: boolean; force?: boolean };
 
 /** A cycle may list the folder at any moment, and must never find half a manifest. */
 async function writeWhole(path: string, bytes: Uint8Array): Promise<void> {
@@ -30,8 +30,7 @@ async function writeWhole(path: string, bytes: Uint8Array): Promise<void> {
   }
 }
 
-export default async function manifest(folder: string, options: Options): Promise<number> {
-  const config = await loadConfig(options.config);
+async function writeManifest(folder: string, config: Config, options: Options) {
   const { venues } = config.catalog;
   const { feed } = requireVenue(venues, options.feed);
   if (isBucketUrl(folder))
@@ -46,32 +45,53 @@ export default async function manifest(folder: string, options: Options): Promis
   if (!options.force && objects.some(({ name }) => name === MANIFEST)) {
     throw new UsageError(`${path} exists: --force replaces it`);
   }
-  const raw = objects.filter(({ name }) => isRawLines(name));
-  if (raw.length === 0) throw new UsageError(`${folder} holds no .jsonl or .ndjson file, gzipped or not`);
-
-  const recording = looseRecording(store, raw, feed);
-  const metrics = await FileMetrics.open(undefined);
-  const report = await assess(recording, { config, workers, metrics, now: new Date() }).finally(() => workers.close());
-  const named = basename(resolve(folder));
-  const document = manifestFor(recording, report, {
-    date: isDate(named) ? named : undefined,
-    wholeDay: options.wholeDay,
-  });
-  await writeWhole(path, jsonBytes(document));
+  const captures = await capturesAmong(store, objects, venues);
+  if (captures.length === 0) throw new UsageError(`${folder} holds no data files`);
 
   const id = placed?.feed === feed ? placed.id : null;
-  const { files, window, date } = document;
-  const lines = files.reduce((sum, { records }) => sum + records, 0);
-  print(options, { path, id, manifest: document }, () =>
-    [
-      `Wrote ${path}: ${counted(files.length, "file")}, ${counted(lines, "line")}.`,
-      window
-        ? `It will be judged from ${window.start} to ${window.end}, the span of its data. For the whole day, give --whole-day.`
-        : `It will be judged against all of ${date}.`,
-      id
-        ? `To promote it: tickgate run ${shellWord(folder)}`
-        : `A run finds it once the folder is moved to {raw root}/${feed}/{stream}/${date}.`,
-    ].map(plain),
-  );
-  return EXIT.ok;
+  // The stream's own settings say how its lines are read.
+  const recording = { ...looseRecording(store, captures, feed), identity: id ? placed : undefined };
+  const [metrics, times] = [await FileMetrics.open(undefined), new RowTimes()];
+  const keep = async (batch: Batch): Promise<void> => times.add(batch);
+  const report = await assess(recording, { config: config.withSource("auto"), workers, metrics, keep, now: new Date() });
+  const named = basename(resolve(folder));
+  const manifest = manifestFor(recording, report, times, { date: isDate(named) ? named : undefined, partDay: options.partDay });
+  await writeWhole(path, jsonBytes(manifest));
+  return { path, id, manifest };
+}
+
+function describe({ path, id, manifest }: Awaited<ReturnType<typeof writeManifest>>): string[] {
+  const { feed, files, window, date, format } = manifest;
+  const lines = format === "jsonl" ? `, ${counted(sumOf(files.map(({ records = 0 }) => records)), "line")}` : "";
+  return [
+    `Wrote ${path}: ${counted(files.length, "file")}${lines}.`,
+    window
+      ? `It will be judged from ${window.start} to ${window.end}, the span of its data.`
+      : `It will be judged against all of ${date}. For a recording of less, give --part-day.`,
+    id
+      ? `To promote it: tickgate run ${shellWord(dirname(path))}`
+      : `A run finds it once the folder is moved to {raw root}/${feed}/{stream}/${date}.`,
+  ].map(plain);
+}
+
+export default async function manifest(folders: string[], options: Options): Promise<number> {
+  const config = await loadConfig(options.config);
+  requireVenue(config.catalog.venues, options.feed);
+  const written = [];
+  try {
+    for (const folder of folders) {
+      try {
+        written.push(await writeManifest(folder, config, options));
+      } catch (error) {
+        // One folder that is refused does not keep the others from their manifests.
+        if (folders.length === 1 || !(error instanceof UsageError)) throw error;
+        note(error.message.includes(folder) ? error.message : `${folder}: ${error.message}`);
+      }
+    }
+  } finally {
+    await workers.close();
+  }
+  const lines = written.flatMap(describe);
+  print(options, folders.length === 1 ? written[0] : written, () => lines);
+  return written.length === folders.length ? EXIT.ok : EXIT.error;
 }

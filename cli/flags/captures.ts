@@ -3,13 +3,29 @@ import { command } from "../program.js";
 
 /** The commands that make datasets of a user's own captures. */
 
+const feed = (): Option => new Option("--feed <feed>", "the feed that the files hold").makeOptionMandatory();
+const partDay = (): Option => new Option("--part-day", "have a day judged against the span of its data, not its whole date");
+
 command(
-  "manifest <folder>",
-  "write a manifest for another recorder's files, so that they can be promoted",
+  "import <paths...>",
+  "cut captures into day folders with manifests, so that they can be promoted",
   [
-    new Option("--feed <feed>", "the feed that the files hold").makeOptionMandatory(),
-    new Option("--whole-day", "have them judged against the whole day, not just the span of their data"),
+    feed(),
+    new Option("--stream <name>", "a name for this recording of the feed").default("main"),
+    new Option("--into <folder>", "the raw root to write the days in").makeOptionMandatory(),
+    partDay(),
+  ],
+  () => import("../commands/import.js"),
+).addHelpText("after", "\nExample:\n  tickgate import captures/ --feed kraken --stream majors --into raw");
+
+command(
+  "manifest <folders...>",
+  "write manifests for folders that each hold one day, so that they can be promoted",
+  [
+    feed(),
+    partDay(),
+    new Option("--whole-day", "the default").conflicts("partDay").hideHelp(),
     new Option("--force", "replace a manifest that is there"),
   ],
   () => import("../commands/manifest.js"),
-).addHelpText("after", "\nExample:\n  tickgate manifest raw/kraken/majors/2026-07-01 --feed kraken");
+).addHelpText("after", "\nExample:\n  tickgate manifest raw/kraken/majors/2026-07-* --feed kraken");

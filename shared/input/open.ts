@@ -1,16 +1,16 @@
-import type { Recorder } from "../model/recorder.js";
 import type { LineTally } from "../model/source-traits.js";
 import type { Venue } from "../model/venue.js";
 import { readRawLines } from "./lines/source.js";
+import type { Surveyed } from "./lines/survey.js";
+import { copiesAmong, survey } from "./lines/survey.js";
 import type { Recording } from "./listing/recording.js";
-import type { RecorderSettings } from "./recorders/settings.js";
-import { ssmd } from "./recorders/ssmd/index.js";
+import type { Reading } from "./recorders/detect.js";
 import type { Source } from "./source.js";
 
 /** Raw lines, which leave nothing out and have nothing to add to a check's verdict. */
-const rawLines = (recording: Recording, recorder: Recorder): Source => ({
-  read: (request) => readRawLines(request, recorder),
-  envelope: recorder.name,
+const rawLines = (recording: Recording, surveyed: readonly Surveyed[]): Source => ({
+  read: (request) => readRawLines(request, surveyed, recording.faults),
+  envelope: [...new Set(surveyed.flatMap(({ label }) => label ?? []))].join("; ") || "bare",
   isRounded: false,
   mixesSubscriptions: false,
   whyHolesAreMoot: undefined,
@@ -20,21 +20,24 @@ const rawLines = (recording: Recording, recorder: Recorder): Source => ({
   audit: ({ own }) => own(),
 });
 
-/** What the config says of how to read a stream. */
-export interface Reading {
-  venues: readonly Venue[];
-  recorders: readonly Recorder[];
-  recorder: RecorderSettings | undefined;
-}
-
 /** The way to read a recording's files, and what they can tell. */
 export async function openSource(
   recording: Recording,
   venue: Venue,
   ledger: LineTally,
-  _reading: Reading,
+  reading: Reading,
 ): Promise<Source> {
-  const lines = rawLines(recording, ssmd);
+  const { store, source, files, faults } = recording;
+  const surveyed = source === "jsonl" ? await survey(store, files, venue, reading) : [];
+  const refusals = surveyed.flatMap(({ file, refusal }) => (refusal ? { file: file.name, detail: refusal } : []));
+  for (const fault of [...refusals, ...copiesAmong(surveyed)])
+    if (
+      !faults.some(({ file, detail }) =>
+        fault.detail === detail ? fault.file === file : detail.includes(`also as ${fault.file}`),
+      )
+    )
+      faults.push(fault);
+  const lines = rawLines(recording, surveyed);
   if (recording.source === "jsonl" && recording.sources.parquet.files.length === 0) return lines;
   return (await import("./recorders/ssmd/source.js")).withParquet(lines, { recording, venue, ledger });
 }

@@ -2,7 +2,7 @@ import type { Sample } from "../model/result.js";
 import type { ObjectInfo, ObjectReader } from "../model/store.js";
 import { NEWLINE } from "./json/tokens.js";
 import { blocksOf, recycle } from "./lines/blocks.js";
-import { DamagedFile } from "./lines/decompress.js";
+import { DamagedFile } from "./lines/damage.js";
 import { isParquet } from "./listing/files.js";
 
 /** A finding, and the line that it points at. The text is null where there is no such line to read. */

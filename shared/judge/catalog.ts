@@ -18,7 +18,7 @@ export interface Catalog {
 
 export const BUILT_IN: Catalog = { venues: VENUES, checks: CHECKS, recorders: RECORDERS };
 
-/** A user's own checks and venues: what a module exports, or what code passes. */
+/** A user's own checks, venues and recorders: what a module exports, or what code passes. */
 export type Extension = Partial<Catalog>;
 
 /** Names go into dataset ids, paths and metric labels. */
@@ -43,8 +43,18 @@ function faultIn(extension: Extension): string | undefined {
     typeKeys: z.array(z.string()),
     identify: z.function(),
   });
+  const recorder = z.object({
+    name: plainName,
+    stamps: z.object({}),
+    recognises: z.function(),
+    unwrap: z.function().optional(),
+  });
   const { error } = z
-    .object({ checks: z.array(check).optional(), venues: z.array(venue).optional() })
+    .object({
+      checks: z.array(check).optional(),
+      venues: z.array(venue).optional(),
+      recorders: z.array(recorder).optional(),
+    })
     .safeParse(extension);
   return error && firstIssue(error);
 }
@@ -57,9 +67,11 @@ export function extend(catalog: Catalog, extension: Extension, origin: string): 
   if (fault) throw new UsageError(`${origin}: ${fault}`);
   const checks = [...catalog.checks, ...(extension.checks ?? [])];
   const venues = [...catalog.venues, ...(extension.venues ?? [])];
+  const recorders = [...catalog.recorders, ...(extension.recorders ?? [])];
   const taken =
+    repeated(recorders.map(({ name }) => name)) ??
     repeated(checks.map(({ name }) => name)) ??
     repeated(venues.flatMap(({ feed, aliases = [] }) => [feed, ...aliases]));
   if (taken) throw new UsageError(`${origin}: the name "${taken}" is already taken`);
-  return { checks, venues, recorders: catalog.recorders };
+  return { checks, venues, recorders };
 }

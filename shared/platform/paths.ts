@@ -1,11 +1,13 @@
-import { statSync } from "node:fs";
-import { basename, dirname, parse, relative, resolve, sep } from "node:path";
+import { createWriteStream, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { UsageError } from "../base/errors.js";
 import { isDate } from "../base/time.js";
 import { isManifest, isParquet, isRawLines, MANIFEST } from "../input/listing/files.js";
 import { baseName, identifyFolder, listFolder } from "../input/listing/listing.js";
 import { archiverManifest, readManifest } from "../input/listing/manifest.js";
-import { looseRecording, openRecording, type Recording } from "../input/listing/recording.js";
+import { looseRecording, openRecording, type Recording, rawAmong } from "../input/listing/recording.js";
 import { type Identity, identityOf } from "../model/identity.js";
 import type { ObjectInfo, ObjectReader } from "../model/store.js";
 import type { Venue } from "../model/venue.js";
@@ -21,6 +23,11 @@ export async function openPaths(
 ): Promise<Recording> {
   if (paths.length === 0) throw new UsageError("give one dataset folder, or files");
   const named = feed === undefined ? undefined : requireVenue(venues, feed).feed;
+  if (paths.includes("-")) {
+    if (paths.length > 1) throw new UsageError("give - alone, to read standard input");
+    if (!named) throw new UsageError("standard input needs --feed, to say whose frames it has");
+    return openPaths([await spoolInput()], feed, venues);
+  }
   if (paths.some(isBucketUrl)) return openUrls(paths, named, venues);
   if (paths.length === 1 && !statSync(paths[0], { throwIfNoEntry: false })?.isFile()) {
     return openFolder(paths[0], named, venues);
@@ -38,6 +45,16 @@ export async function openPaths(
     else throw new UsageError(`${path} is not a file: give one dataset folder, or files`);
   }
   return openCaptures(store, [...objects.values()], named);
+}
+
+/** A file's first lines are read before the rest, so a pipe is kept in a file until the process ends. */
+async function spoolInput(): Promise<string> {
+  if (process.stdin.isTTY) throw new UsageError("nothing is piped to standard input");
+  const folder = mkdtempSync(join(tmpdir(), "tickgate-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  const path = join(folder, "stdin");
+  await pipeline(process.stdin, createWriteStream(path));
+  return path;
 }
 
 function openCaptures(store: ObjectReader, objects: readonly ObjectInfo[], feed: string | undefined): Recording {
@@ -78,11 +95,24 @@ async function openFolder(path: string, feed: string | undefined, venues: readon
     return openRecording(store, { identity, folders: [""], objects }, venues);
   }
 
-  const captures = objects.filter(({ name }) => isRawLines(name) || isParquet(name));
+  const captures = await capturesAmong(store, objects, venues);
   if (captures.length === 0) throw new UsageError(`${path} holds no data files: for a raw root, use "tickgate run"`);
   if (feed) return looseRecording(store, captures, feed);
   if (placed) requireVenue(venues, placed.feed);
   throw new UsageError(`${path} is not a folder {feed}/{stream}/{date}: give --feed to judge it as loose captures`);
+}
+
+/** A folder's data files. If none is known to be one, all that may be, so that a finding says what they are. */
+export async function capturesAmong(
+  store: ObjectReader,
+  objects: readonly ObjectInfo[],
+  venues: readonly Venue[],
+): Promise<ObjectInfo[]> {
+  const found = [
+    ...(await rawAmong(store, objects, venues)),
+    ...objects.filter(({ name }) => isParquet(baseName(name))),
+  ];
+  return found.length > 0 ? found : objects.filter(({ name }) => isRawLines(baseName(name)));
 }
 
 /** A dataset's folder that was copied out of its tree is known by its manifest. */

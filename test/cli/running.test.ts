@@ -52,7 +52,7 @@ describe("manifest", () => {
 
   test("lets a part-day recording be promoted, and is not written over unasked", async () => {
     const { root, folder, id } = foreign({ share: 0.25 });
-    expect(manifest(folder, "--json").json()).toMatchObject({
+    expect(manifest(folder, "--part-day", "--json").json()).toMatchObject({
       id,
       manifest: { files: [{ name: "a.ndjson", records: 200 }], window: { end: "2026-07-01T05:59:07.000Z" } },
     });

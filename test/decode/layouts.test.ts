@@ -75,5 +75,5 @@ test("a recorder can put its stamp before the frame", () => {
     ...blockOf([`17 ${ticker()}`, ticker()]),
   );
   expect([batch.tables.quotes.length, batch.tables.lines.arrays.ts_recv[0]]).toEqual([1, 17]);
-  expect(batch.exclusions).toMatchObject([{ line: 1, reason: "not a line of mine" }]);
+  expect(batch.exclusions).toMatchObject([{ line: 1, reason: "not a line of its file's envelope, mine" }]);
 });

@@ -1,16 +1,20 @@
 import { isUtf8 } from "node:buffer";
-import { bufferOf } from "../../base/bytes.js";
+import { bufferOf, grown } from "../../base/bytes.js";
 import { count } from "../../base/wording.js";
 import type { DecodedBatch } from "../../model/batch.js";
 import { MAX_SAMPLES } from "../../model/batch.js";
 import { pathsOf } from "../../model/fields.js";
 import { LEAST_MEAN_LINE_BYTES, MAX_LINE_FIELDS, MAX_LINE_VALUES, MAX_NESTING } from "../../model/limits.js";
 import type { Recorder } from "../../model/recorder.js";
+import { MISFIT, OWN_LINE } from "../../model/recorder.js";
 import type { Venue } from "../../model/venue.js";
 import { CodeGenerator } from "../json/generate.js";
 import { KeySorter } from "../json/key-sorter.js";
 import { NEWLINE, skipSpace } from "../json/tokens.js";
 import { BLOCK_BYTES } from "../lines/blocks.js";
+import { placeEscaped } from "../recorders/escaped-spans.js";
+import { isFrameOf, parsed } from "../recorders/frames.js";
+import { OpenLine } from "../recorders/line.js";
 import { BatchBuilder } from "./batch-builder.js";
 import { FrameMapper } from "./frame-mapper.js";
 
@@ -36,8 +40,26 @@ const textEnd = (bytes: Buffer, newline: number): number => (bytes[newline - 1] 
 /** With more layouts than this, a decoder is of no use to the next recording. A real feed has a few dozen. */
 const MOST_USUAL_LAYOUTS = 300;
 
+/** Which socket each run of a block's lines is of, from its first line on, and the URLs that the block gives for them. */
+export interface Sockets {
+  from: number[];
+  names: string[];
+  addresses: Map<string, string>;
+}
+
+export type DecodedLines = DecodedBatch & { sockets: Sockets };
+
+const noSockets = (): Sockets => ({ from: [0], names: [""], addresses: new Map() });
+
 /** Finds the frame in each raw line of a block, and has it mapped to rows. */
 export class LineDecoder {
+  private readonly open = new OpenLine();
+  private instrument: string | undefined;
+  private sockets = noSockets();
+  /** For each line of the block, where its frame begins if that was unescaped, and otherwise -1. */
+  private escapedAt = new Int32Array(0);
+  /** The mapper whose scanner has the frame. */
+  private mapper: FrameMapper;
   private readonly out: BatchBuilder;
   private readonly plain: FrameMapper;
   private sorted: { sorter: KeySorter; mapper: FrameMapper } | undefined;
@@ -51,6 +73,7 @@ export class LineDecoder {
   ) {
     this.out = new BatchBuilder(venue, generator);
     this.plain = new FrameMapper({ venue, recorder, out: this.out });
+    this.mapper = this.plain;
   }
 
   get isCluttered(): boolean {
@@ -63,15 +86,22 @@ export class LineDecoder {
     length: number,
     output?: SharedArrayBuffer,
     sampleLimit = MAX_SAMPLES,
-  ): { batch: DecodedBatch; buffer: ArrayBufferLike } {
+    /** For a frame that names none. */
+    instrument?: string,
+  ): { batch: DecodedLines; buffer: ArrayBufferLike } {
     const bytes = bufferOf(block);
     const isText = isUtf8(bytes.subarray(0, length));
     this.plain.scanner.open(bytes);
     this.out.issues.limit = sampleLimit;
+    this.open.open(bytes);
+    this.instrument = instrument;
+    this.sockets = noSockets();
+    this.escapedAt.fill(-1);
     const end = this.lines(bytes, length, isText);
-    const taken = this.out.take(output);
-    if (end < length) taken.batch.damage = CROWDED;
-    return taken;
+    const { batch, buffer } = this.out.take(output);
+    if (end < length) batch.damage = CROWDED;
+    if (this.escapedAt.length > 0) placeEscaped(batch, bytes, this.escapedAt);
+    return { batch: Object.assign(batch, { sockets: this.sockets }), buffer };
   }
 
   /** Returns how far it got. */
@@ -93,7 +123,7 @@ export class LineDecoder {
 
   /** Returns the place of the line's newline. */
   private line(bytes: Buffer, start: number, knownText: boolean, sorts: boolean): number {
-    const { out, plain, recorder } = this;
+    const { out } = this;
     // Files that were joined each bring their byte-order mark, so any line may start with one.
     if (bytes[start] === 0xef && bytes[start + 1] === 0xbb && bytes[start + 2] === 0xbf) start += 3;
     const first = skipSpace(bytes, start);
@@ -102,18 +132,79 @@ export class LineDecoder {
       return first;
     }
     const isText = knownText || isUtf8(bytes.subarray(first, bytes.indexOf(NEWLINE, first)));
-    const frame = recorder.unwrap ? recorder.unwrap(bytes, first, out) : first;
-    let mapper = plain;
-    let scanned = isText && frame >= 0 && sorts ? this.scanSorted(bytes, frame) : -1;
-    if (scanned >= 0) mapper = this.sorted?.mapper as FrameMapper;
-    else if (isText && frame >= 0) scanned = plain.scanner.line(frame);
+    out.defaultInstrument = this.instrument;
+    if (isText && this.recorder.unwrap) return this.wrappedLine(bytes, start, first, sorts, false);
+    const scanned = isText ? this.scan(bytes, first, sorts) : -1;
     const newline = scanned < 0 ? bytes.indexOf(NEWLINE, first) : scanned;
     const end = textEnd(bytes, newline);
-    if (frame < 0) out.exclude("not_json", `not a line of ${recorder.name}`, undefined, start, end);
-    else if (scanned < 0) this.bareLine(trimmed(bytes, frame, end), isText, start, end);
-    else if (mapper.map() === 0) this.bareLine("[]", true, start, end);
+    if (scanned < 0) this.bareLine(trimmed(bytes, first, end), isText, start, end);
+    else if (this.mapper.map() === 0) this.bareLine("[]", true, start, end);
     out.endLine(start, end);
     return newline;
+  }
+
+  /** The same for a line with an envelope around its frame. */
+  private wrappedLine(bytes: Buffer, start: number, first: number, sorts: boolean, isRetry: boolean): number {
+    const { out, open, recorder } = this;
+    open.clear(isRetry);
+    let frame = recorder.unwrap?.(bytes, first, open) ?? first;
+    if (frame >= 0 && open.isAnswer && !isFrameOf(this.venue, parsed(this.frameText(bytes, frame)))) frame = OWN_LINE;
+    const { frameEnd } = open;
+    const isEscaped = frame >= 0 && open.textLength >= 0;
+    let scanned = -1;
+    if (isEscaped) {
+      this.plain.scanner.open(open.text, open.textView);
+      scanned = this.scan(open.text, skipSpace(open.text, 0), sorts);
+    } else if (frame >= 0 && frameEnd >= 0) {
+      // The scanner takes a frame to end its line.
+      const after = bytes[frameEnd];
+      bytes[frameEnd] = NEWLINE;
+      scanned = this.scan(bytes, frame, sorts);
+      bytes[frameEnd] = after;
+    } else if (frame >= 0) scanned = this.scan(bytes, frame, sorts);
+    if (scanned < 0 && frameEnd >= 0 && !isRetry) return this.wrappedLine(bytes, start, first, sorts, true);
+
+    let newline = scanned < 0 || isEscaped ? first + (isEscaped ? open.textLength : 0) : scanned;
+    while (bytes[newline] !== NEWLINE) newline++;
+    const end = textEnd(bytes, newline);
+    if (frame !== MISFIT) this.takeStamps();
+    if (frame === OWN_LINE) out.countOwnLine();
+    else if (frame < 0)
+      out.exclude("not_json", `not a line of its file's envelope, ${recorder.name}`, undefined, start, end);
+    else if (scanned < 0) this.bareLine(this.frameText(bytes, frame).trim(), true, start, end);
+    else if (this.mapper.map() === 0) this.bareLine("[]", true, start, end);
+    else if (isEscaped) {
+      this.escapedAt = grown(this.escapedAt, out.line + 1, -1);
+      this.escapedAt[out.line] = frame;
+    }
+    if (isEscaped) this.plain.scanner.open(bytes, open.view);
+    out.endLine(start, end);
+    return newline;
+  }
+
+  private takeStamps(): void {
+    const { out, open, sockets } = this;
+    out.receivedAt = open.receivedAt;
+    out.recorderSeq = open.recorderSeq;
+    out.isConnect = open.isConnect;
+    if (open.instrument !== undefined) out.defaultInstrument = open.instrument;
+    if (open.address !== undefined) sockets.addresses.set(open.socket, open.address);
+    if (open.socket === sockets.names[sockets.names.length - 1]) return;
+    sockets.from.push(out.line);
+    sockets.names.push(open.socket);
+  }
+
+  private frameText(bytes: Buffer, frame: number): string {
+    const { text, textLength, frameEnd } = this.open;
+    if (textLength >= 0) return text.toString("utf8", 0, textLength);
+    return bytes.toString("utf8", frame, frameEnd >= 0 ? frameEnd : bytes.indexOf(NEWLINE, frame));
+  }
+
+  /** Returns the place of the newline after the frame, or -1 if it is not JSON. */
+  private scan(bytes: Buffer, frame: number, sorts: boolean): number {
+    const scanned = sorts ? this.scanSorted(bytes, frame) : -1;
+    this.mapper = scanned >= 0 ? (this.sorted?.mapper as FrameMapper) : this.plain;
+    return scanned >= 0 ? scanned : this.plain.scanner.line(frame);
   }
 
   /** Scans a copy of the frame with sorted keys. Returns the place of the newline, or -1 if the result could differ. */

@@ -1,37 +1,53 @@
 import { finished } from "node:stream/promises";
 import { constants, createGunzip, type Gunzip } from "node:zlib";
-import { messageOf } from "../../base/errors.js";
+import { bufferOf } from "../../base/bytes.js";
+import { codeOf, messageOf } from "../../base/errors.js";
 import { release } from "../../base/release.js";
 import { EXPANSION_ALLOWANCE, MAX_EXPANSION } from "../../model/limits.js";
-
-/** The file cannot be read to its end. This is a finding, unlike an error from the store that holds the file. */
-export class DamagedFile extends Error {}
+import { DamagedFile, type Decompressor } from "./damage.js";
 
 const GZIP_MAGIC = 0x1f;
+/** A zstd frame, or one to be skipped, which parallel compressors write first. */
+const ZSTD_MAGIC = /^(28b52ffd|5.2a4d18)/;
+
+async function decompressorFor(start: Uint8Array, size: number): Promise<Decompressor | undefined> {
+  if (start[0] === GZIP_MAGIC) return new Gunzipper(size);
+  return ZSTD_MAGIC.test(bufferOf(start).toString("hex", 0, 4)) ? (await import("./zstd.js")).openZstd() : undefined;
+}
 /** Small enough that one piece cannot expand to more than memory holds. */
 const PIECE_BYTES = 128 * 1024;
 
 /**
- * A file's text, gunzipped if its first byte says so: the name is not trusted, and no JSON starts with that byte.
+ * A file's text, decompressed if its first bytes say so: the name is not trusted, and no line starts with those.
  * Everything before a cut is handed on before the cut is reported. A chunk holds until the next one is asked for.
  */
 export async function* inflate(
   chunks: AsyncIterable<Uint8Array> | Uint8Array[],
   size: number,
 ): AsyncGenerator<Uint8Array> {
-  let gunzip: Gunzipper | undefined;
-  let first = true;
+  let codec: Decompressor | undefined;
+  let [bytesIn, bytesOut] = [0, 0];
   try {
     for await (const chunk of chunks) {
-      if (first && chunk[0] === GZIP_MAGIC) gunzip = new Gunzipper(size);
-      first &&= chunk.length === 0;
-      if (!gunzip) yield chunk;
-      for (let at = 0; gunzip && at < chunk.length; at += PIECE_BYTES)
-        yield* gunzip.feed(chunk.subarray(at, at + PIECE_BYTES));
+      if (bytesIn === 0) codec = await decompressorFor(chunk, size);
+      if (!codec) {
+        bytesIn += chunk.length;
+        yield chunk;
+      }
+      for (let at = 0; codec && at < chunk.length; at += PIECE_BYTES) {
+        const piece = chunk.subarray(at, at + PIECE_BYTES);
+        bytesIn += piece.length;
+        for await (const text of codec.feed(piece)) {
+          yield text;
+          bytesOut += text.length;
+          if (bytesOut > EXPANSION_ALLOWANCE && bytesOut > MAX_EXPANSION * bytesIn)
+            throw new DamagedFile(`it expands to over ${MAX_EXPANSION} times its size, which is the limit`);
+        }
+      }
     }
-    if (gunzip) yield* gunzip.feed(undefined);
+    if (codec) yield* codec.feed(undefined);
   } finally {
-    gunzip?.stream.destroy();
+    codec?.close();
   }
 }
 
@@ -61,12 +77,11 @@ export function gunzipInto(output: Buffer, stored: Buffer): number | undefined {
   }
 }
 
-class Gunzipper {
-  readonly stream;
+class Gunzipper implements Decompressor {
+  private readonly stream;
   private readonly failure: Promise<unknown>;
   private output: Uint8Array[] = [];
   private bytesIn = 0;
-  private bytesOut = 0;
 
   constructor(size: number) {
     this.stream = createGunzip({ chunkSize: Math.min(2 ** 20, 2 ** 14 + 8 * size) });
@@ -74,7 +89,9 @@ class Gunzipper {
     this.failure = finished(this.stream).catch((error: unknown) => error);
   }
 
-  /** Undefined ends the input. */
+  close(): void {
+    this.stream.destroy();
+  }
   async *feed(piece: Uint8Array | undefined): AsyncGenerator<Uint8Array> {
     const { stream } = this;
     this.bytesIn += piece?.length ?? 0;
@@ -87,16 +104,13 @@ class Gunzipper {
     const { output } = this;
     this.output = [];
     for (const chunk of output) {
-      this.bytesOut += chunk.length;
       yield chunk;
       // zlib fills one buffer after another, and is done with each once a chunk has reached its end.
       if (chunk.byteOffset + chunk.length === chunk.buffer.byteLength) release(chunk.buffer);
     }
-    if (error) throw new DamagedFile(`the gzip stream is cut or corrupt (${messageOf(error)})`);
+    if (error)
+      throw new DamagedFile(`the gzip stream is cut or corrupt (${messageOf(error)})`, codeOf(error) === "Z_BUF_ERROR");
     // zlib stops without a word at a zero byte after a member, which is what a crash can leave in mid-file.
     if (stream.bytesWritten < this.bytesIn) throw new DamagedFile("there are bytes after the end of the gzip stream");
-    if (this.bytesOut > EXPANSION_ALLOWANCE && this.bytesOut > MAX_EXPANSION * this.bytesIn) {
-      throw new DamagedFile(`it expands to over ${MAX_EXPANSION} times its size, which is the limit`);
-    }
   }
 }

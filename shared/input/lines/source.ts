@@ -1,111 +1,92 @@
-import { createHash, randomUUID } from "node:crypto";
-import { BufferPool } from "../../base/buffer-pool.js";
-import { reusable } from "../../base/bytes.js";
-import { ReadAhead } from "../../base/read-ahead.js";
-import { type DecodedBatch, EMPTY, type SourceBatch } from "../../model/batch.js";
-import type { Recorder } from "../../model/recorder.js";
+import { randomUUID } from "node:crypto";
+import { HOUR } from "../../base/time.js";
+import type { SourceBatch } from "../../model/batch.js";
+import type { FileFault } from "../listing/recording.js";
 import type { DataFile, SourceRequest } from "../source.js";
-import { decodeLinesTask } from "../tasks.js";
-import { BLOCK_BYTES, type Block, blocksHere, blocksOf, recycle } from "./blocks.js";
-import { DamagedFile } from "./decompress.js";
+import { FileLines, type Pass } from "./file.js";
+import { mergeByTime } from "./merge.js";
+import { type Series, seriesOf } from "./series.js";
+import { SocketWatch } from "./sockets.js";
+import type { Surveyed } from "./survey.js";
 
-/** Gunzip is serial within a file, so several files are open at once. Together these bound the memory in use. */
+/** Gunzip is serial within a file, so several files are open at once. This bounds the memory in use. */
 const filesAhead = (threads: number): number => Math.min(8, Math.max(2, threads + 1));
-const BLOCKS_AHEAD = 4;
 
-/** For a block's columns. */
-const outputs = new BufferPool(3 * BLOCK_BYTES);
+/** More than this many series that begin within an hour are read in small blocks. */
+const FEW_SERIES = 3;
 
-interface Decoding {
-  block: Block;
-  output: Buffer;
-  batch: Promise<DecodedBatch>;
-}
+const isCrowded = (series: readonly Series[]): boolean =>
+  series.some(({ first }, at) => series[at + FEW_SERIES]?.first - first < HOUR) ||
+  // Symbols that were added one by one still end side by side.
+  series.filter(({ files }) => files[0].instruments.length === 1).length > 8 * FEW_SERIES;
 
-async function* storedBytes(file: DataFile, { store, checksums, onRead }: SourceRequest): AsyncGenerator<Uint8Array> {
-  const hash = checksums ? createHash("sha256") : undefined;
-  for await (const chunk of store.read(file.object)) {
-    hash?.update(chunk);
-    onRead(chunk.length);
-    yield chunk;
-  }
-  if (hash) file.sha256 = hash.digest("hex");
-}
-
-async function* decodeFile(
-  file: DataFile,
-  request: SourceRequest,
-  recorder: string,
-  pass: string,
-): AsyncGenerator<Decoding> {
-  const { venue, workers, sampleLimit } = request;
-  const blocks = (workers.threads > 2 ? blocksOf : blocksHere)(storedBytes(file, request), file.object.size);
-  try {
-    for await (const block of blocks) {
-      const output = outputs.take();
-      const batch = workers.run(decodeLinesTask, {
-        feed: venue.feed,
-        recorder,
-        pass,
-        sampleLimit,
-        ...block,
-        output: output.buffer as SharedArrayBuffer,
-      });
-      // It is awaited in its turn, unless the reader has already stopped for another error.
-      batch.catch(() => {});
-      yield { block, output, batch };
-    }
-    if (file.object.size === 0 && file.name.endsWith(".gz")) file.damage = "the gzip file has no bytes";
-  } catch (error) {
-    if (!(error instanceof DamagedFile)) throw error;
-    file.damage = error.message;
-  }
-}
-
-/** Gives each line of a batch its file and its number there, and counts them. */
-function linePlacer(): (batch: DecodedBatch, file: DataFile, index: number) => void {
-  const [numbers, indices] = [reusable(Float64Array), reusable(Int32Array)];
-  return ({ tables: { lines } }, file, index) => {
-    const { length, arrays } = lines;
-    arrays.number = numbers(length);
-    arrays.file = indices(length).fill(index);
-    let empty = 0;
+/** Passes batches on, and then marks each file whose lines did not come in one stretch, in its turn. */
+async function* markingMerged(
+  batches: AsyncIterable<SourceBatch>,
+  files: readonly DataFile[],
+): AsyncGenerator<SourceBatch> {
+  // For a file in one stretch, how many lines came before it.
+  const offsets = new Float64Array(files.length).fill(-1);
+  let total = 0;
+  for await (const batch of batches) {
+    const {
+      length,
+      arrays: { file, number },
+    } = batch.tables.lines;
     for (let line = 0; line < length; line++) {
-      arrays.number[line] = file.lines + line + 1;
-      if (arrays.class[line] === EMPTY) empty++;
+      const offset = ++total - number[line];
+      if (number[line] === 1) offsets[file[line]] = offset;
+      else if (offsets[file[line]] !== offset) offsets[file[line]] = -1;
     }
-    file.lines += length;
-    file.records += length - empty;
-  };
+    yield batch;
+  }
+  let before = 0;
+  for (const [index, file] of files.entries()) {
+    if (file.lines > 0 && offsets[index] !== before) file.isMerged = true;
+    before += file.lines;
+  }
 }
 
-/** Raw venue frames, one a line. Blocks are decoded in parallel and handed on in order. */
-export async function* readRawLines(request: SourceRequest, recorder: Recorder): AsyncGenerator<SourceBatch> {
-  const pass = randomUUID();
-  const { files, workers } = request;
-  const placeLines = linePlacer();
-  const open: ReadAhead<Decoding>[] = [];
-  try {
-    for (const [index, file] of files.entries()) {
-      for (const next of files.slice(index + open.length, index + filesAhead(workers.threads))) {
-        open.push(new ReadAhead(decodeFile(next, request, recorder.name, pass), BLOCKS_AHEAD));
+/** Raw lines in recorded order. Faults that only the whole of them shows are added to `faults`. */
+export async function* readRawLines(
+  request: SourceRequest,
+  surveyed: readonly Surveyed[],
+  faults: FileFault[],
+): AsyncGenerator<SourceBatch> {
+  const series = seriesOf(surveyed);
+  const pass: Pass = { ...request, id: randomUUID(), isCrowded: isCrowded(series) };
+  const sockets = new SocketWatch(request.venue);
+  const waiting = new Set(
+    series.length === 1
+      ? series[0].files
+      : series.flatMap(({ files }) => files).sort((a, b) => (a.first || 0) - (b.first || 0)),
+  );
+  const [ahead, reading] = [new Map<Surveyed, FileLines>(), new Set<FileLines>()];
+
+  async function* batchesOf(files: readonly Surveyed[]): AsyncGenerator<SourceBatch> {
+    for (const file of files) {
+      const lines = ahead.get(file) ?? new FileLines(file, pass);
+      reading.add(lines);
+      ahead.delete(file);
+      waiting.delete(file);
+      for (const next of waiting) {
+        if (ahead.size + 1 >= filesAhead(request.workers.threads)) break;
+        ahead.set(next, new FileLines(next, pass));
+        waiting.delete(next);
       }
-      for await (const { block, output, batch } of open[0]) {
-        const decoded = await batch;
-        placeLines(decoded, file, index);
-        yield Object.assign(decoded, {
-          text: (start: number, end: number) => block.bytes.toString("utf8", start, end),
-        });
-        recycle(block);
-        outputs.give(output);
-        if (decoded.damage === undefined) continue;
-        await open[0].stop();
-        file.damage = decoded.damage;
-        break;
+      for await (const batch of lines.batches()) {
+        sockets.add(batch, file.file.name);
+        yield batch;
       }
-      open.shift();
+      reading.delete(lines);
     }
+  }
+
+  try {
+    const merged = series.map(({ first, files }) => ({ first, batches: batchesOf(files) }));
+    yield* markingMerged(merged.length === 1 ? merged[0].batches : mergeByTime(merged), request.files);
+    if (sockets.fault) faults.push(sockets.fault);
   } finally {
-    await Promise.all(open.map((file) => file.stop()));
+    await Promise.all([...ahead.values(), ...reading].map((lines) => lines.stop()));
   }
 }

@@ -7,11 +7,22 @@ export const PARQUET_MANIFEST = "parquet-manifest.json";
 
 export const isManifest = (name: string): boolean => name === MANIFEST || name === PARQUET_MANIFEST;
 export const isHidden = (name: string): boolean => name.startsWith(".");
-export const isRawLines = (name: string): boolean => !isHidden(name) && /\.(jsonl|ndjson)(\.gz)?$/i.test(name);
+/** Files that people and tools leave beside data. They are never opened. */
+const BESIDE_DATA =
+  /^(readme|notes?|licen[sc]e|_success|thumbs\.db|desktop\.ini|sha\d+sums|md5sums)\b|~$|\.(md|pdf|png|jpe?g|svg|html?|xlsx?|docx?|[ct]sv|ya?ml|toml|py|ipynb|sh|sql|db|md5|sha\d*|crc|lock|pid|bak|swp|tmp|part|partial|gstmp|crdownload|parquet|bz2|xz|lz4|zip|7z|tar|tgz)$/i;
+
+/** Its name says that it is raw lines, so it is read whatever it holds. */
+export const isNamedRaw = (name: string): boolean => !isHidden(name) && /\.(jsonl|ndjson)(\.gz|\.zstd?)?$/i.test(name);
+/** It may be raw lines. Unless its name or a manifest says so, its first lines decide. */
+export const isRawLines = (name: string): boolean =>
+  isNamedRaw(name) || !(isHidden(name) || isManifest(name) || BESIDE_DATA.test(name));
 export const isParquet = (name: string): boolean => !isHidden(name) && /\.parquet$/i.test(name);
 
-/** A raw file is the same file once it has been through gzip or gunzip. */
-export const unzippedName = (name: string): string => name.replace(/(\.jsonl|\.ndjson)\.gz$/i, "$1");
+/** A raw file is the same file once it has been compressed or decompressed. */
+export const unzippedName = (name: string): string => name.replace(/\.(gz|zstd?)$/i, "");
+
+/** The end of a name that `import` gave: the start of a hash of the file's text. */
+export const IMPORTED_ENDING = /\.[0-9a-f]{12}\.jsonl\.gz$/;
 
 /** The name that a file still being written will have, if this is one. */
 export function finishedName(name: string): string | undefined {
@@ -21,13 +32,15 @@ export function finishedName(name: string): string | undefined {
 
 /** Raw lines in a compression that is not read. */
 export const isForeignRaw = (name: string): boolean =>
-  !isHidden(name) && /\.(jsonl|ndjson)\.(zst|bz2|xz|lz4|zip)$/i.test(name);
+  !isHidden(name) && /\.(jsonl|ndjson)\.(bz2|xz|lz4|zip)$/i.test(name);
 
 export const matters = (name: string): boolean =>
   isManifest(name) || isRawLines(name) || isParquet(name) || isForeignRaw(name) || finishedName(name) !== undefined;
 
 const sortKey = (name: string): string =>
-  name.replace(/\.(jsonl|ndjson|parquet)(\.gz)?$/i, "").replace(/\d+/g, (digits) => digits.padStart(20, "0"));
+  unzippedName(name.replace(IMPORTED_ENDING, ""))
+    .replace(/\.(jsonl|ndjson|parquet|json|log|txt)$/i, "")
+    .replace(/\d+/g, (digits) => digits.padStart(20, "0"));
 
 /** Numbers compare as numbers, and `1407-01.jsonl.gz` comes after `1407.jsonl.gz`, as it was opened. */
 export const recordedOrder = (a: string, b: string): number => compareText(sortKey(a), sortKey(b)) || compareText(a, b);

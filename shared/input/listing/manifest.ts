@@ -24,6 +24,8 @@ export const archiverManifest = z.object({
     )
     .nullish()
     .transform((files) => files ?? []),
+  /** Written by `import`, whose files count only once they are listed. */
+  imported: z.unknown().optional(),
   window: z
     .object({ start: instant, end: instant })
     .refine(({ start, end }) => start < end, "it must start before it ends")

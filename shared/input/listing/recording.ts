@@ -1,15 +1,21 @@
 import type { z } from "zod";
-import { dayWindow, type Window } from "../../base/time.js";
+import { mapConcurrently } from "../../base/concurrently.js";
+import { DAY, dayWindow, toIso, type Window } from "../../base/time.js";
 import { clipped } from "../../base/wording.js";
 import type { Identity } from "../../model/identity.js";
+import { PARALLEL_REQUESTS } from "../../model/objects.js";
 import type { ObjectInfo, ObjectReader } from "../../model/store.js";
 import type { Venue } from "../../model/venue.js";
 import { feedName } from "../../venues/index.js";
+import { readHead } from "../lines/head.js";
+import { holdsFrame } from "../recorders/frames.js";
 import { type ParquetManifest, parquetManifest } from "../recorders/ssmd/parquet-manifest.js";
 import type { DataFile } from "../source.js";
 import {
   finishedName,
+  IMPORTED_ENDING,
   isForeignRaw,
+  isNamedRaw,
   isParquet,
   isRawLines,
   MANIFEST,
@@ -98,6 +104,34 @@ export function looseRecording(store: ObjectReader, objects: readonly ObjectInfo
   };
 }
 
+/** Of files that may be raw lines, those that are: by their name, or by a frame among their first lines. */
+export async function rawAmong(
+  store: ObjectReader,
+  objects: readonly ObjectInfo[],
+  venues: readonly Venue[],
+  isListed: (name: string) => boolean = () => false,
+): Promise<ObjectInfo[]> {
+  const areRaw = await mapConcurrently(objects, PARALLEL_REQUESTS, async (object) => {
+    const name = baseName(object.name);
+    if (!isRawLines(name)) return false;
+    if (isNamedRaw(name) || isListed(name)) return true;
+    return (await readHead(store, object)).some((line) => venues.some((venue) => holdsFrame(venue, line)));
+  });
+  return objects.filter((_, at) => areRaw[at]);
+}
+
+/** A window may run over midnight, but most of it must be of the date that its rows will be published under. */
+function strayWindow(window: Window | null | undefined, date: string): FileFault[] {
+  const day = dayWindow(date);
+  if (
+    !window ||
+    2 * (Math.min(window.end, day.end) - Math.max(window.start, day.start)) >= Math.min(DAY, window.end - window.start)
+  )
+    return [];
+  const detail = `its window, ${toIso(window.start)} to ${toIso(window.end)}, lies mostly outside ${date}: move the files to their own date's folder`;
+  return [{ file: MANIFEST, detail }];
+}
+
 /** The listing says what exists, and the manifest says what was promised. */
 export async function openRecording(
   store: ObjectReader,
@@ -135,18 +169,24 @@ export async function openRecording(
     absent: listed.filter((name) => !present.has(unzippedName(name)) || !isOfSource(name)),
   });
   const [archive, conversion] = [archiver.manifest, converter.manifest];
-  const faults = [...clashes, ...archiver.faults];
+  const faults = [...clashes, ...archiver.faults, ...strayWindow(archive?.window, identity.date)];
+  const listed = archive?.files.map(({ name }) => name) ?? [];
+  const promised = new Set(listed.map(unzippedName));
+  const isListed = (name: string): boolean => promised.has(unzippedName(name));
+  const isLeftOver = (name: string): boolean => !!archive?.imported && IMPORTED_ENDING.test(name) && !isListed(name);
+  const found = new Set(await rawAmong(store, [...objects.values()], venues, isListed));
+  const isRaw = (name: string): boolean => {
+    const object = objects.get(name);
+    return object ? found.has(object) && !isLeftOver(name) : isRawLines(name);
+  };
   const raw = filesOf(
-    isRawLines,
-    archive?.files.map(({ name }) => name),
+    isRaw,
+    listed.filter((name) => !isParquet(name)),
   );
   const sources = {
     jsonl: { ...raw, faults: [...faults, ...twins(raw.files)] },
     parquet: {
-      ...filesOf(
-        isParquet,
-        conversion?.files.map(({ path }) => baseName(path)),
-      ),
+      ...filesOf(isParquet, conversion?.files.map(({ path }) => baseName(path)) ?? listed.filter(isParquet)),
       faults: [...faults, ...converter.faults],
     },
   };
@@ -155,7 +195,10 @@ export async function openRecording(
     feed: identity.feed,
     identity,
     window: archive?.window ?? dayWindow(identity.date),
-    ...chooseSource(sources, objects.has(PARQUET_MANIFEST) && !objects.has(MANIFEST)),
+    ...chooseSource(
+      sources,
+      (objects.has(PARQUET_MANIFEST) && !objects.has(MANIFEST)) || (listed.length > 0 && listed.every(isParquet)),
+    ),
     manifests: [...archiver.present, ...converter.present],
     archive,
     conversion,

@@ -1,6 +1,9 @@
 import type { Recorder } from "../../model/recorder.js";
+import { cryptofeed } from "./cryptofeed/index.js";
+import { cryptofeed3 } from "./cryptofeed-3/index.js";
+import { hftbacktest } from "./hftbacktest/index.js";
 import { ssmd } from "./ssmd/index.js";
+import { timeFirst } from "./time-first.js";
 
-export const RECORDERS: readonly Recorder[] = [ssmd];
-
-export const recorderNamed = (name: string): Recorder => RECORDERS.find((known) => known.name === name) as Recorder;
+/** The last that recognises a file reads it, so a user's own come before these. */
+export const RECORDERS: readonly Recorder[] = [ssmd, timeFirst, hftbacktest, cryptofeed, cryptofeed3];

@@ -39,8 +39,12 @@ function compareType(scan: Audited, totals: Promised, { type, fanOut }: Recorder
   return [{ n, isExcused: n === surplus && totals.manifest === MANIFEST, sample }];
 }
 
-/** Each listed file's rows against its own entry. */
-function compareFiles({ recording }: Audited): Difference[] {
+/** Each listed file's rows against its own entry. After `--overwrite` the entries are stale, and the totals right. */
+function compareFiles({ recording, ledger }: Audited): Difference[] {
+  const written = [...(recording.conversion?.totals.records_written ?? [])];
+  const rows = sumOf(recording.files.map(({ records }) => records));
+  const isWhole = written.every(([type, n]) => (ledger.ofType(type).elements ?? 0) === n);
+  if (written.length > 0 && isWhole && rows === sumOf(written.map(([, n]) => n))) return [];
   const entries = new Map(recording.conversion?.files.map(({ path, row_count }) => [baseName(path), row_count]));
   return recording.files.flatMap(({ name, records }) => {
     const expected = entries.get(name) ?? records;
@@ -64,11 +68,11 @@ export function judgeConversion(
   const size = (differences: readonly Difference[]): number => sumOf(differences.map(({ n }) => n));
   const unaccounted = Math.max(size(byType.filter(({ isExcused }) => !isExcused)), size(byFile));
   const uncounted = size(byType.filter(({ isExcused }) => isExcused));
-  // The converter takes a control line of bare text, such as PONG, for broken JSON.
-  const hasBareText = Object.keys(venue.bareLines ?? {}).some((text) => text !== "[]");
-  const broken = ledger.lines.invalid + (hasBareText ? 0 : (totals?.lines_json_error ?? 0));
+  // Today's connectors publish no PONG, heartbeat or event, which the converter would count here too.
+  const lost = (totals?.lines_json_error ?? 0) + (totals?.lines_type_unknown ?? 0);
+  const broken = ledger.lines.invalid + lost;
   const bad = broken + unaccounted;
-  const dataLines = Math.max(ledger.lines.total, sumOf(totals?.parse_batch_input.values() ?? []));
+  const dataLines = lost + Math.max(ledger.lines.total, sumOf(totals?.parse_batch_input.values() ?? []));
   const share = bad / Math.max(1, bad, dataLines);
 
   const unknown = [...(totals?.lines_no_schema ?? []), ...(totals?.parse_batch_input ?? [])]

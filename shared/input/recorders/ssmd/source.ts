@@ -1,6 +1,7 @@
 import { worse } from "../../../model/result.js";
 import type { Audit } from "../../../model/source-traits.js";
 import type { Verdict } from "../../../model/verdict.js";
+import { isParquet } from "../../listing/files.js";
 import { judgeFiles } from "../../listing/integrity.js";
 import type { Source } from "../../source.js";
 import { judgeConversion } from "./conversion.js";
@@ -42,7 +43,7 @@ export async function withParquet(lines: Source, audited: Audited): Promise<Sour
     whyHolesAreMoot: window
       ? undefined
       : "loose Parquet files lack the numbers of other types and of unconverted lines: give their folder",
-    listedFiles: conversion?.files.length ?? 0,
+    listedFiles: conversion?.files.length ?? archive?.files.filter(({ name }) => isParquet(name)).length ?? 0,
     // Older converters list no files, and Polymarket's archiver often lists none. Either one's counts will do.
     isCounted: Boolean(conversion?.totals.records_written.size || archive?.files.length),
     omitted: (type) => (type === undefined ? unconvertedLines(audited) : promised(audited)?.lines_no_schema.get(type)),

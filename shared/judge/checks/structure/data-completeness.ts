@@ -5,7 +5,7 @@ import type { Verdict } from "../../../model/verdict.js";
 import { aboutFile, skip } from "../../../model/verdict.js";
 import { defineCheck } from "../check.js";
 
-const KINDS = "only .jsonl and .ndjson files, gzipped or not, and .parquet files are read";
+const KINDS = "only lines of frames, plain or in gzip or zstd, and .parquet files are read";
 
 export const dataCompleteness = defineCheck({
   name: "data_completeness",

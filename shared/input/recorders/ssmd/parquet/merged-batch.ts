@@ -1,7 +1,7 @@
 import { BATCH_TABLE_NAMES, type BatchTable, type SourceBatch } from "../../../../model/batch.js";
 import { Names } from "../../../../model/columns/names.js";
 import type { PackedRows } from "../../../../model/columns/rows.js";
-import { interleave } from "./interleave.js";
+import { interleave } from "../../../lines/interleave.js";
 import type { RowRun } from "./open-run.js";
 import { RunSlicer } from "./run-slicer.js";
 

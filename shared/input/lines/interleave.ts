@@ -1,5 +1,5 @@
-import { BATCH_TABLES, type BatchTable } from "../../../../model/batch.js";
-import { type ColumnArray, type Columns, type PackedRows, textStart } from "../../../../model/columns/rows.js";
+import { BATCH_TABLES, type BatchTable } from "../../model/batch.js";
+import { type ColumnArray, type Columns, type PackedRows, textStart } from "../../model/columns/rows.js";
 
 /** One table from the rows that several runs give to a batch of this many lines, in the order of their lines. */
 export function interleave(table: BatchTable, given: readonly PackedRows[], lines: number): PackedRows {

@@ -1,0 +1,135 @@
+import { createHash } from "node:crypto";
+import { BufferPool } from "../../base/buffer-pool.js";
+import { reusable } from "../../base/bytes.js";
+import { ReadAhead } from "../../base/read-ahead.js";
+import { EMPTY, type SourceBatch } from "../../model/batch.js";
+import type { ColumnArray } from "../../model/columns/rows.js";
+import type { DecodedLines } from "../decode/line-decoder.js";
+import type { DataFile, SourceRequest } from "../source.js";
+import { decodeLinesTask } from "../tasks.js";
+import { BLOCK_BYTES, type Block, blocksHere, blocksOf, recycle, SMALL_BLOCK_BYTES } from "./blocks.js";
+import { DamagedFile } from "./damage.js";
+import { inRanges } from "./head.js";
+import type { Surveyed } from "./survey.js";
+
+const BLOCKS_AHEAD = 4;
+
+/** For a block's columns. */
+const outputs = new BufferPool(3 * BLOCK_BYTES);
+const smallOutputs = new BufferPool(3 * SMALL_BLOCK_BYTES);
+
+export interface Pass extends Omit<SourceRequest, "files"> {
+  /** Tells one pass over a recording from the next. */
+  id: string;
+  /** So many files are open at once that each must take little memory. */
+  isCrowded: boolean;
+}
+
+export type FileBatch = SourceBatch & DecodedLines & { block: Block };
+
+interface Decoding {
+  block: Block;
+  output: Buffer;
+  batch: Promise<DecodedLines>;
+}
+
+async function* storedBytes(file: DataFile, { store, checksums, onRead, isCrowded }: Pass): AsyncGenerator<Uint8Array> {
+  const hash = checksums ? createHash("sha256") : undefined;
+  const chunks = isCrowded ? inRanges(store, file.object, 2 ** 16, 2 ** 16) : store.read(file.object);
+  for await (const chunk of chunks) {
+    hash?.update(chunk);
+    onRead(chunk.length);
+    yield chunk;
+  }
+  if (hash) file.sha256 = hash.digest("hex");
+}
+
+/** One file's batches. Its blocks start to be decoded, in parallel, as soon as this is made. */
+export class FileLines {
+  /** Whether the file's damage is only that it stops early. */
+  isCut = false;
+  private readonly ahead: ReadAhead<Decoding>;
+  private readonly outputs: BufferPool;
+
+  constructor(
+    private readonly surveyed: Surveyed,
+    private readonly pass: Pass,
+  ) {
+    this.outputs = pass.isCrowded ? smallOutputs : outputs;
+    this.ahead = new ReadAhead(this.decode(), pass.isCrowded ? 1 : BLOCKS_AHEAD);
+  }
+
+  /** A batch holds until the next one is asked for. */
+  async *batches(): AsyncGenerator<FileBatch> {
+    const { file, index } = this.surveyed;
+    const [numbers, indices] = [reusable(Float64Array), reusable(Int32Array)];
+    for await (const { block, output, batch } of this.ahead) {
+      const decoded = await batch;
+      const { length, arrays } = decoded.tables.lines;
+      arrays.number = numbers(length);
+      arrays.file = indices(length).fill(index);
+      countLines(file, arrays.number, arrays.class);
+      yield Object.assign(decoded, {
+        block,
+        text: (start: number, end: number) => block.bytes.toString("utf8", start, end),
+      });
+      recycle(block);
+      this.outputs.give(output);
+      if (decoded.damage === undefined) continue;
+      await this.stop();
+      file.damage = decoded.damage;
+      this.isCut = false;
+      return;
+    }
+  }
+
+  stop(): Promise<void> {
+    return this.ahead.stop();
+  }
+
+  private async *decode(): AsyncGenerator<Decoding> {
+    const { file, envelope, instrument } = this.surveyed;
+    const { venue, workers, sampleLimit, id, isCrowded } = this.pass;
+    const [stored, { size }] = [storedBytes(file, this.pass), file.object];
+    const blocks = isCrowded || workers.threads > 2 ? blocksOf(stored, size, isCrowded) : blocksHere(stored, size);
+    try {
+      for await (const block of blocks) {
+        const output = this.outputs.take();
+        const { bytes, length } = block;
+        const input = {
+          feed: venue.feed,
+          envelope,
+          instrument,
+          pass: id,
+          sampleLimit,
+          bytes,
+          length,
+          output: output.buffer as SharedArrayBuffer,
+        };
+        const batch = envelope.given
+          ? decodeLinesTask.perform(input, venue).then(({ result }) => result)
+          : workers.run(decodeLinesTask, input);
+        // It is awaited in its turn, unless the reader has already stopped for another error.
+        batch.catch(() => {});
+        yield { block, output, batch };
+      }
+      const codec = size === 0 && /\.(gz|zst)$/.exec(file.name)?.[1];
+      if (codec) throw new DamagedFile(`the ${codec === "gz" ? "gzip" : "zstd"} file has no bytes`, true);
+    } catch (error) {
+      if (!(error instanceof DamagedFile)) throw error;
+      file.damage = error.message;
+      this.isCut = error.isCut;
+    }
+  }
+}
+
+/** Gives each line its number in its file. */
+function countLines(file: DataFile, numbers: ColumnArray, classes: ColumnArray): void {
+  let empty = 0;
+  for (let line = 0; line < numbers.length; line++) {
+    numbers[line] = file.lines + line + 1;
+    if (classes[line] === EMPTY) empty++;
+  }
+  file.lines += numbers.length;
+  file.records += numbers.length - empty;
+}

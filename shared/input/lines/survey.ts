@@ -1,0 +1,95 @@
+import { mapConcurrently } from "../../base/concurrently.js";
+import { PARALLEL_REQUESTS, sha256 } from "../../model/objects.js";
+import type { FileHead, Recorder } from "../../model/recorder.js";
+import type { ObjectReader } from "../../model/store.js";
+import type { Venue } from "../../model/venue.js";
+import { baseName } from "../listing/listing.js";
+import type { FileFault } from "../listing/recording.js";
+import { most } from "../recorders/define.js";
+import { guessesFor, type Reading } from "../recorders/detect.js";
+import { type Envelope, envelopeOf } from "../recorders/envelope.js";
+import { refusalOf } from "../recorders/refusals.js";
+import { ssmd } from "../recorders/ssmd/index.js";
+import { type Trial, trialsOf } from "../recorders/trial.js";
+import type { DataFile } from "../source.js";
+import { readHead } from "./head.js";
+
+/** What a file's first lines say of how to read it. */
+export interface Surveyed extends Omit<Trial, "faults"> {
+  file: DataFile;
+  /** Its place among the recording's files. */
+  index: number;
+  envelope: Envelope;
+  /** The envelope, for the report. Undefined for a file with no lines. */
+  label: string | undefined;
+  /** For a frame that names none. */
+  instrument: string | undefined;
+  /** ssmd's own numbers give its lines their order, and show those that come twice. */
+  isNumbered: boolean;
+  /** Why it cannot be read as it is, with the way out. */
+  refusal: string | undefined;
+  /** A hash of each of its first lines. */
+  opening: string[];
+}
+
+/** A few lines tell whose frames ssmd has recorded, and it writes many files a day. */
+const NUMBERED_LINES = 12;
+const UNTRIED = { first: Number.NaN, isReceived: false, instruments: [], instrument: undefined, opening: [] };
+
+function instrumentOf({ name }: FileHead, recorder: Recorder, seen: readonly string[]): string | undefined {
+  const named = recorder.instrumentOf?.(baseName(name));
+  if (named && (seen.length === 0 || seen.includes(named))) return named;
+  const words = baseName(name)
+    .toUpperCase()
+    .split(/[^A-Z0-9]+/);
+  const matching = seen.length === 1 ? seen : seen.filter((instrument) => words.includes(instrument));
+  return matching.length === 1 ? matching[0] : undefined;
+}
+
+export function survey(
+  store: ObjectReader,
+  files: readonly DataFile[],
+  venue: Venue,
+  reading: Reading,
+): Promise<Surveyed[]> {
+  const tryAs = trialsOf(venue);
+  return mapConcurrently([...files.entries()], PARALLEL_REQUESTS, async ([index, file]) => {
+    const lines = await readHead(store, file.object);
+    const isNumbered = most(lines, (line) => line.includes('"_nats_seq"'));
+    const head = { name: file.name, lines: isNumbered ? lines.slice(0, NUMBERED_LINES) : lines };
+    const guesses = guessesFor(head, venue, reading);
+    const refusal = refusalOf(head.lines, venue, reading.venues);
+    if (isNumbered && guesses.length === 1 && guesses[0].recorder === ssmd)
+      return { ...UNTRIED, file, index, envelope: envelopeOf(ssmd), label: ssmd.name, isNumbered, refusal };
+
+    const { recorder, settings, doubt, trial } = guesses
+      .map((guess) => ({ ...guess, trial: tryAs(guess.recorder, lines) }))
+      .reduce((best, guess) => (guess.trial.faults < best.trial.faults ? guess : best));
+    const plain = isNumbered ? ssmd.name : trial.isReceived ? "stamped" : "bare";
+    return {
+      ...trial,
+      file,
+      index,
+      envelope: envelopeOf(recorder, settings),
+      label: lines.length === 0 ? undefined : recorder === ssmd ? plain : recorder.name,
+      instrument: instrumentOf(head, recorder, trial.instruments),
+      isNumbered,
+      refusal: refusal ?? doubt,
+      opening: lines.map((line) => sha256(line).slice(0, 12)),
+    };
+  });
+}
+
+/** Files that begin with the same timed lines as another. Most venues' rows have no id that would show them twice. */
+export function copiesAmong(surveyed: readonly Surveyed[]): FileFault[] {
+  const byStart = new Map<string, Surveyed[]>();
+  const shortestFirst = surveyed.toSorted((a, b) => a.file.name.length - b.file.name.length);
+  return shortestFirst.flatMap((copy) => {
+    if (copy.isNumbered || (Number.isNaN(copy.first) && copy.instruments.length === 0)) return [];
+    const alike = byStart.get(copy.opening[0]) ?? [];
+    const original = alike.find(({ opening }) => opening.every((line, at) => line === (copy.opening[at] ?? line)));
+    byStart.set(copy.opening[0], [...alike, copy]);
+    const detail = `it begins with the same lines as ${original?.file.name}, so they would count twice: remove the copy`;
+    return original ? { file: copy.file.name, detail } : [];
+  });
+}

@@ -1,0 +1,52 @@
+import type { Frame, Venue } from "../../model/venue.js";
+
+/** Looks at a few frames through `JSON.parse`, to tell what a file holds. No value that is kept comes this way. */
+
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null;
+
+export function asFrame(value: unknown): Frame {
+  const at = (path: string): unknown =>
+    path
+      .split(".")
+      .reduce((inner, key) => (isObject(inner) && Object.hasOwn(inner, key) ? inner[key] : undefined), value);
+  return {
+    has: (path) => at(path) !== undefined,
+    word(path) {
+      const word = at(path);
+      return (typeof word === "string" && word) || undefined;
+    },
+  };
+}
+
+/** Whether a value is a frame of a type that the venue declares, or a list that starts with one. */
+export function isFrameOf(venue: Venue, value: unknown): boolean {
+  const first = Array.isArray(value) ? value[0] : value;
+  const type = isObject(first) && !Array.isArray(first) ? venue.identify(asFrame(first)) : undefined;
+  return venue.messages.some((message) => message.type === type);
+}
+
+/** The JSON that ends a line, whatever comes before it. */
+export const jsonIn = (line: string): unknown => parsed(line.slice(Math.max(0, line.search(/[{[]/))));
+
+/** A field's value, or the JSON that it has as text. */
+export const unquoted = (value: unknown): unknown => (typeof value === "string" ? parsed(value) : value);
+
+/** Each value in a line that could be its frame, in any envelope. */
+export function framesIn(line: string): unknown[] {
+  const whole = jsonIn(line);
+  return [whole, ...(isObject(whole) && !Array.isArray(whole) ? Object.values(whole).map(unquoted) : [])].filter(
+    isObject,
+  );
+}
+
+export const holdsFrame = (venue: Venue, line: string): boolean =>
+  framesIn(line).some((value) => isFrameOf(venue, value));

@@ -1,0 +1,42 @@
+import { json, optional, text } from "../../model/fields.js";
+import { MISFIT, type Recorder } from "../../model/recorder.js";
+import { defineRecorder } from "./define.js";
+import type { RecorderSettings } from "./settings.js";
+import { WrapperFields } from "./wrapper-fields.js";
+
+/** For `frame`: the line is the frame, with the recorder's fields spliced into it. */
+export const WHOLE_LINE = ".";
+
+const [TIME, NUMBER] = [1, 2];
+
+/** As the config has it, and as a message prints it. */
+export const settingsText = (settings: RecorderSettings): string =>
+  `{${Object.entries(settings)
+    .flatMap(([name, key]) =>
+      key === undefined ? [] : `${name}: ${/^[a-z_]\w*$/i.test(key) ? key : JSON.stringify(key)}`,
+    )
+    .join(", ")}}`;
+
+/** The recorder whose lines are objects with these fields. The frame may be JSON, or JSON as text. */
+export function wrapper(settings: RecorderSettings): Recorder {
+  const { frame, received_at, sequence } = settings;
+  const isWhole = frame === WHOLE_LINE;
+  const fields = new WrapperFields([isWhole ? undefined : frame, received_at, sequence]);
+  // Declared as stamps that nothing reads, the spliced fields draw no schema warning.
+  const spliced = [received_at, sequence].flatMap((key, at) =>
+    key ? [[`own${at}`, optional(text(key), json(key))]] : [],
+  );
+  const { stamps } = defineRecorder({ name: "" });
+  return {
+    name: `${isWhole ? "stamped" : "wrapped"} ${settingsText(settings)}`,
+    stamps: isWhole ? { ...stamps, ts_recv: optional(), ...Object.fromEntries(spliced) } : stamps,
+    unwrap(bytes, start, line) {
+      // A list, or a reply in plain text, has no place for a stamp.
+      if (!fields.read(bytes, start, line)) return isWhole ? start : MISFIT;
+      line.receivedAt = fields.time(TIME);
+      line.recorderSeq = fields.count(NUMBER);
+      if ((received_at && Number.isNaN(line.receivedAt)) || (sequence && Number.isNaN(line.recorderSeq))) return MISFIT;
+      return isWhole ? start : fields.frame;
+    },
+  };
+}
