@@ -29,7 +29,9 @@ export default async function importCommand(paths: string[], options: Options): 
     ...[
       ...(envelopes.length > 0 ? [`Read as: ${envelopes.join("; ")}.`] : []),
       ...notes.map((text) => `Note: ${text}.`),
-      ...(options.partDay || days.every(({ change }) => change === "unchanged") ? [] : ["Each day will be judged against its whole date. For a recording of less, import with --part-day."]),
+      ...(options.partDay || days.every(({ change }) => change === "unchanged")
+        ? []
+        : ["Each day will be judged against its whole date. For a recording of less, import with --part-day."]),
       `To promote them: tickgate run ${shellWord(options.into)}${flagsText({ config: options.config })}`,
     ].map(plain),
   ]);

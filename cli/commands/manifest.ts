@@ -1,20 +1,24 @@
 import { rename, rm, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../../shared/base/errors.js";
+import { sumOf } from "../../shared/base/numbers.js";
 import { isDate } from "../../shared/base/time.js";
 import { counted, shellWord } from "../../shared/base/wording.js";
-import { manifestFor } from "../../shared/input/listing/describe.js";
-import { isRawLines, MANIFEST } from "../../shared/input/listing/files.js";
+import { manifestFor, RowTimes } from "../../shared/input/listing/describe.js";
+import { MANIFEST } from "../../shared/input/listing/files.js";
 import { identifyFolder, listFolder } from "../../shared/input/listing/listing.js";
 import { looseRecording } from "../../shared/input/listing/recording.js";
 import { assess } from "../../shared/judge/assess.js";
+import type { Config } from "../../shared/judge/config/config.js";
 import { loadConfig } from "../../shared/judge/config/config.js";
+import type { Batch } from "../../shared/model/batch.js";
 import { jsonBytes } from "../../shared/model/objects.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
+import { capturesAmong } from "../../shared/platform/paths.js";
 import { isBucketUrl, openRawRoot } from "../../shared/platform/raw.js";
 import { findVenue, requireVenue } from "../../shared/venues/index.js";
 import type { CommonOptions } from "../options.js";
-import { EXIT, plain, print } from "../terminal.js";
+import { EXIT, note, plain, print } from "../terminal.js";
 import { workers } from "../threads.js";
 
 type Options = CommonOptions & { feed: string; partDay?: boolean; force?: boolean };
@@ -53,9 +57,18 @@ async function writeManifest(folder: string, config: Config, options: Options) {
   const recording = { ...looseRecording(store, captures, feed), identity: id ? placed : undefined };
   const [metrics, times] = [await FileMetrics.open(undefined), new RowTimes()];
   const keep = async (batch: Batch): Promise<void> => times.add(batch);
-  const report = await assess(recording, { config: config.withSource("auto"), workers, metrics, keep, now: new Date() });
+  const report = await assess(recording, {
+    config: config.withSource("auto"),
+    workers,
+    metrics,
+    keep,
+    now: new Date(),
+  });
   const named = basename(resolve(folder));
-  const manifest = manifestFor(recording, report, times, { date: isDate(named) ? named : undefined, partDay: options.partDay });
+  const manifest = manifestFor(recording, report, times, {
+    date: isDate(named) ? named : undefined,
+    partDay: options.partDay,
+  });
   await writeWhole(path, jsonBytes(manifest));
   return { path, id, manifest };
 }

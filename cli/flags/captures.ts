@@ -4,7 +4,8 @@ import { command } from "../program.js";
 /** The commands that make datasets of a user's own captures. */
 
 const feed = (): Option => new Option("--feed <feed>", "the feed that the files hold").makeOptionMandatory();
-const partDay = (): Option => new Option("--part-day", "have a day judged against the span of its data, not its whole date");
+const partDay = (): Option =>
+  new Option("--part-day", "have a day judged against the span of its data, not its whole date");
 
 command(
   "import <paths...>",

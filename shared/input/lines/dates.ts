@@ -15,7 +15,13 @@ const dayOf = (time: number): number => Math.floor(time / DAY);
 /** Cuts a batch where its date changes. `day` is that of the line before, and a line with no time stays with that one. */
 export function dayRuns(batch: DecodedBatch, length: number, day: number): DayRun[] {
   const { times, isReceived } = lineTimes(batch);
-  const open = (day: number, from: number): DayRun => ({ day, from, to: length, start: Number.POSITIVE_INFINITY, end: 0 });
+  const open = (day: number, from: number): DayRun => ({
+    day,
+    from,
+    to: length,
+    start: Number.POSITIVE_INFINITY,
+    end: 0,
+  });
   const runs = [open(day, 0)];
   let [run] = runs;
   for (let line = 0; line < length; line++) {

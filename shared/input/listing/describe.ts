@@ -1,9 +1,12 @@
 import { UsageError } from "../../base/errors.js";
+import { sumOf } from "../../base/numbers.js";
 import { dayWindow, MINUTE, SECOND, toDate, toIso, toMicros, type Window } from "../../base/time.js";
-import { counted } from "../../base/wording.js";
+import { counted, percent } from "../../base/wording.js";
+import type { Batch } from "../../model/batch.js";
 import type { Report } from "../../model/report.js";
 import { marketRows } from "../../model/report.js";
 import type { Recording } from "./recording.js";
+import type { SourceKind } from "./source.js";
 
 /** Data that comes this near to both midnights is a whole day's. */
 const NEAR = 15 * MINUTE;
@@ -36,8 +39,14 @@ export class RowTimes {
     for (const { length, time, is_snapshot } of market) {
       for (let row = 0, from = 0; row < length; row++) {
         const quarter = Math.floor(time[row] / NEAR);
-        if (row + 1 < length && Math.floor(time[row + 1] / NEAR) === quarter && is_snapshot[row + 1] === is_snapshot[row]) continue;
-        if (quarter > 0 && is_snapshot[row] !== 1) this.quarters.set(quarter, (this.quarters.get(quarter) ?? 0) + row + 1 - from);
+        if (
+          row + 1 < length &&
+          Math.floor(time[row + 1] / NEAR) === quarter &&
+          is_snapshot[row + 1] === is_snapshot[row]
+        )
+          continue;
+        if (quarter > 0 && is_snapshot[row] !== 1)
+          this.quarters.set(quarter, (this.quarters.get(quarter) ?? 0) + row + 1 - from);
         from = row + 1;
       }
     }
@@ -81,7 +90,9 @@ export function manifestFor(
   }
   const outside = times.shareOutside(day);
   if (outside > STRAY_SHARE)
-    throw new UsageError(`${percent(outside)} of the rows are not of ${date}: "tickgate import" cuts captures into days`);
+    throw new UsageError(
+      `${percent(outside)} of the rows are not of ${date}: "tickgate import" cuts captures into days`,
+    );
   return {
     feed,
     date,

@@ -14,7 +14,8 @@ const growing = (files: FolderReader): ObjectReader => ({
   list: (folder) => files.list(folder),
   stat: (name) => files.stat(name),
   async *read({ name, size }, { start, end } = { start: 0, end: size }) {
-    if (start < end) yield* createReadStream(`${files.location}/${name}`, { start, end: end - 1, highWaterMark: 2 ** 20 });
+    if (start < end)
+      yield* createReadStream(`${files.location}/${name}`, { start, end: end - 1, highWaterMark: 2 ** 20 });
   },
 });
 
@@ -30,7 +31,11 @@ export async function findCaptures(paths: readonly string[], venues: readonly Ve
     const name = relative(root, resolve(path)).split(sep).join("/");
     const listed = stats.isDirectory() ? await store.list(name) : [await store.stat(name)].filter((object) => !!object);
     // A shell's `folder/*` names manifests too, and the raw root may lie among the captures.
-    const objects = listed.filter(({ name }) => !isManifest(baseName(name)) && !(stats.isDirectory() && (isHidden(baseName(name)) || IMPORTED_ENDING.test(name))));
+    const objects = listed.filter(
+      ({ name }) =>
+        !isManifest(baseName(name)) &&
+        !(stats.isDirectory() && (isHidden(baseName(name)) || IMPORTED_ENDING.test(name))),
+    );
     const captures = stats.isDirectory() ? await capturesAmong(store, objects, venues) : objects;
     for (const object of captures) if (!isParquet(baseName(object.name))) found.set(object.name, object);
     others.push(...objects.map(({ name }) => name));

@@ -24,7 +24,12 @@ function startOf({ block, tables: { lines } }: FileBatch, line: number): number 
 }
 
 /** Stages a capture's lines, as one piece for each of its dates. */
-export async function cutCapture({ file, first }: Surveyed, lines: FileLines, staging: string, sockets: SocketWatch): Promise<Cut> {
+export async function cutCapture(
+  { file, first }: Surveyed,
+  lines: FileLines,
+  staging: string,
+  sockets: SocketWatch,
+): Promise<Cut> {
   const writers = new Map<number, PieceWriter>();
   let day = Math.floor(first / DAY);
   let [rows, isBroken] = [0, false];
@@ -36,7 +41,10 @@ export async function cutCapture({ file, first }: Surveyed, lines: FileLines, st
     for (const run of dayRuns(batch, isBroken ? length - 1 : length, day)) {
       if (run.day !== day) await writers.get(day)?.drain();
       // Lines from before the first time belong to its day.
-      const writer = writers.get(run.day) ?? writers.get(Number.NaN) ?? new PieceWriter(staging, baseName(file.name), arrays.number[run.from]);
+      const writer =
+        writers.get(run.day) ??
+        writers.get(Number.NaN) ??
+        new PieceWriter(staging, baseName(file.name), arrays.number[run.from]);
       writers.delete(Number.NaN);
       day = run.day;
       writers.set(day, writer);
@@ -51,9 +59,12 @@ export async function cutCapture({ file, first }: Surveyed, lines: FileLines, st
     if (!Number.isNaN(day)) pieces.set(toDate(day * DAY), piece);
   }
   // A new gzip file would hide the damage from the gate.
-  if (file.damage && !lines.isCut) throw new UsageError(`${file.name} cannot be imported: ${file.damage}. Copy it again, or leave it out`);
+  if (file.damage && !lines.isCut)
+    throw new UsageError(`${file.name} cannot be imported: ${file.damage}. Copy it again, or leave it out`);
   if (pieces.size === 0 && rows > 0)
-    throw new UsageError(`no line of ${file.name} has a time: put it in a folder {feed}/{stream}/{date}, and use "tickgate manifest"`);
+    throw new UsageError(
+      `no line of ${file.name} has a time: put it in a folder {feed}/{stream}/{date}, and use "tickgate manifest"`,
+    );
   if (pieces.size === 0) return { pieces, note: `${file.name} has no line with a time, and was left out` };
   const whole = counted(file.lines - Number(isBroken), "whole line");
   return { pieces, note: isBroken || lines.isCut ? `${file.name} is cut short: took its ${whole}` : undefined };

@@ -1,5 +1,14 @@
 import { createHash } from "node:crypto";
-import { createReadStream, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  createReadStream,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../../base/errors.js";
@@ -14,7 +23,10 @@ import { jsonBytes } from "../../model/objects.js";
 import { type Piece, pieceEntry } from "./piece.js";
 
 /** A name is made into a path here, so it must be one that `import` could have given. */
-const ownName = z.string().regex(IMPORTED_ENDING).regex(/^[^/]*$/);
+const ownName = z
+  .string()
+  .regex(IMPORTED_ENDING)
+  .regex(/^[^/]*$/);
 
 const importedManifest = z.object({
   files: z.array(pieceEntry.extend({ name: ownName })),
@@ -42,7 +54,8 @@ export function standingIn(folder: string): Standing | undefined {
 
 /** Whether one piece's text begins with all of another's. */
 async function beginsWith(long: Piece, { entry: short }: Piece): Promise<boolean> {
-  if (long.entry.opening !== short.opening || long.entry.bytes <= short.bytes) return long.entry.sha256 === short.sha256;
+  if (long.entry.opening !== short.opening || long.entry.bytes <= short.bytes)
+    return long.entry.sha256 === short.sha256;
   const hash = createHash("sha256");
   let left = short.bytes;
   for await (const chunk of inflate(createReadStream(long.path), long.entry.bytes)) {
@@ -78,7 +91,8 @@ export async function addToDay(
   for (const piece of staged) pieces = await withPiece(pieces, piece);
   const files = pieces.map(({ entry }) => entry).sort((a, b) => recordedOrder(a.name, b.name));
   const removeUnlisted = (names: readonly string[]): void => {
-    for (const name of names) if (!files.some((file) => file.name === name)) rmSync(join(folder, name), { force: true });
+    for (const name of names)
+      if (!files.some((file) => file.name === name)) rmSync(join(folder, name), { force: true });
   };
   const totals = { files: files.length, lines: sumOf(files.map(({ records }) => records)) };
   removeUnlisted(standing?.imported.replaced ?? []);
@@ -93,7 +107,9 @@ export async function addToDay(
   for (const piece of pieces) if (!before.includes(piece)) renameSync(piece.path, join(target, piece.entry.name));
   const replaced = before.filter((piece) => !pieces.includes(piece)).map(({ entry }) => entry.name);
   const draft = join(staging, MANIFEST);
-  writeFileSync(draft, jsonBytes({ feed, date, format: "jsonl", files, window, imported: { replaced } }), { flush: true });
+  writeFileSync(draft, jsonBytes({ feed, date, format: "jsonl", files, window, imported: { replaced } }), {
+    flush: true,
+  });
   renameSync(draft, join(target, MANIFEST));
   if (!standing) renameSync(target, folder);
   removeUnlisted(replaced);

@@ -13,6 +13,7 @@ import { parsed } from "../../input/recorders/frames.js";
 import type { Config } from "../../judge/config/config.js";
 import { identityOf } from "../../model/identity.js";
 import { jsonBytes } from "../../model/objects.js";
+import type { ObjectInfo } from "../../model/store.js";
 import type { TaskRunner } from "../../model/tasks.js";
 import { requireVenue } from "../../venues/index.js";
 import { takeLock } from "../local/lock.js";
@@ -45,7 +46,9 @@ export interface Imported {
 const OWN_FOLDER = ".tickgate-import";
 
 /** For each capture, the generation that was read and the pieces that it gave. This only saves time, and may be lost. */
-const readBefore = z.record(z.string(), z.object({ generation: z.string(), pieces: z.array(z.string().regex(/^\d{4}-\d\d-\d\d\//)) })).catch({});
+const readBefore = z
+  .record(z.string(), z.object({ generation: z.string(), pieces: z.array(z.string().regex(/^\d{4}-\d\d-\d\d\//)) }))
+  .catch({});
 
 /** Cuts captures into the day folders of a stream. No day is written until every capture has been read. */
 export async function importCaptures(paths: readonly string[], options: ImportOptions): Promise<Imported> {
@@ -71,10 +74,21 @@ export async function importCaptures(paths: readonly string[], options: ImportOp
     const isDone = ({ name, generation }: ObjectInfo): boolean =>
       known[name]?.generation === generation &&
       known[name].pieces.every((piece) => existsSync(join(into, feed, stream, piece)));
-    const days = new Map(objects.filter(isDone).flatMap(({ name }) => known[name].pieces.map((piece): [string, Piece[]] => [piece.slice(0, 10), []])));
+    const days = new Map(
+      objects
+        .filter(isDone)
+        .flatMap(({ name }) => known[name].pieces.map((piece): [string, Piece[]] => [piece.slice(0, 10), []])),
+    );
 
-    const { files } = looseRecording(store, objects.filter((object) => !isDone(object)), feed);
-    const surveyed = await survey(store, files, venue, { ...config.catalog, recorder: config.settings(feed, stream).recorder });
+    const { files } = looseRecording(
+      store,
+      objects.filter((object) => !isDone(object)),
+      feed,
+    );
+    const surveyed = await survey(store, files, venue, {
+      ...config.catalog,
+      recorder: config.settings(feed, stream).recorder,
+    });
     const refused = surveyed.find(({ refusal }) => refusal);
     if (refused) throw new UsageError(`${refused.file.name}: ${refused.refusal}`);
 
@@ -84,7 +98,16 @@ export async function importCaptures(paths: readonly string[], options: ImportOp
       done += bytes;
       options.progress?.(done, total);
     };
-    const pass = { id: randomUUID(), store, venue, workers, checksums: false, sampleLimit: 0, isCrowded: false, onRead };
+    const pass = {
+      id: randomUUID(),
+      store,
+      venue,
+      workers,
+      checksums: false,
+      sampleLimit: 0,
+      isCrowded: false,
+      onRead,
+    };
     workers.expect(total, venue);
     const sockets = new SocketWatch(venue);
     const notes = skipped.length > 0 ? [`left out, as not lines of frames: ${listed(skipped)}`] : [];
@@ -103,7 +126,9 @@ export async function importCaptures(paths: readonly string[], options: ImportOp
     for (const date of days.keys()) standingIn(folderOf(date));
     const imported: ImportedDay[] = [];
     for (const [date, pieces] of [...days].sort(([a], [b]) => compareText(a, b)))
-      imported.push(await addToDay(identityOf(feed, stream, date), pieces, { folder: folderOf(date), staging, partDay }));
+      imported.push(
+        await addToDay(identityOf(feed, stream, date), pieces, { folder: folderOf(date), staging, partDay }),
+      );
     writeFileSync(join(staging, "captures.json"), jsonBytes(known));
     renameSync(join(staging, "captures.json"), memo);
     return { days: imported, envelopes: [...new Set(surveyed.flatMap(({ label }) => label ?? []))], notes };

@@ -78,8 +78,12 @@ export class PieceWriter {
     const { records, bytes, opening, start, end } = this.totals;
     const sum = this.hash.digest("hex");
     // The capture's name may hold its symbol, and its place in the order of files.
-    const stem = [...unzippedName(capture).replace(/^\.+|\.(jsonl|ndjson)$/gi, "")].slice(0, LONGEST_STEM).join("") || "capture";
+    const stem =
+      [...unzippedName(capture).replace(/^\.+|\.(jsonl|ndjson)$/gi, "")].slice(0, LONGEST_STEM).join("") || "capture";
     const name = `${stem}.${sum.slice(0, 12)}.jsonl.gz`;
-    return { path, entry: { name, records, bytes, sha256: sum, opening, capture, first_line, span: [Math.min(start, end), end] } };
+    return {
+      path,
+      entry: { name, records, bytes, sha256: sum, opening, capture, first_line, span: [Math.min(start, end), end] },
+    };
   }
 }
