@@ -49,7 +49,7 @@ test("a cluttered decoder is not kept for the next recording, and a tidy one is"
     ["c", [ticker()]],
   ]) {
     const [bytes, length] = blockOf(lines);
-    await decodeLinesTask.perform({ recorder: "ssmd", pass, sampleLimit: 1, bytes, length }, kalshi);
+    await decodeLinesTask.perform({ envelope: { name: "ssmd" }, pass, sampleLimit: 1, bytes, length }, kalshi);
   }
   const [first, ...later] = decode.mock.contexts;
   expect(later.map((decoder) => decoder === first)).toEqual([true, true, false]);

@@ -27,7 +27,7 @@ describe("parquet_vs_jsonl", () => {
       "pass",
     ],
     ["broken JSON", converted({ trade: 1000 }, { lines_json_error: 1 }), "warn"],
-    ["lines with no type", converted({ trade: 1000 }, { lines_type_unknown: 500 }), "pass"],
+    ["lines with no type", converted({ trade: 1000 }, { lines_type_unknown: 500 }), "fail"],
     [
       "types that are never converted",
       converted({ trade: 1000 }, { lines_no_schema: { ok: 9, orderbook_delta: 99 } }),
@@ -71,9 +71,11 @@ describe("parquet_vs_jsonl", () => {
     expect(report.lines.total).toBe(100);
   });
 
-  test("a file is held to its own entry", async () => {
+  test("a file is held to its own entry, unless the totals show that it was written again", async () => {
     const files = [{ path: "prefix/kalshi/main/2026-07-01/trade_0000.parquet", row_count: 1200 }];
-    expect(resultOf(await judge({ totals: converted({ trade: 1000 }), files }), "parquet_vs_jsonl")).toMatchObject({
+    expect(findings(await judge({ totals: converted({ trade: 1000 }), files }))).toEqual({});
+    const totals = { parse_batch_input: { trade: 1000 } };
+    expect(resultOf(await judge({ totals, files }), "parquet_vs_jsonl")).toMatchObject({
       status: "fail",
       samples: [{ file: "trade_0000.parquet", detail: "it has 1,000 rows; the manifest says 1,200" }],
     });
@@ -110,7 +112,7 @@ describe("holes in the recorder's numbers", () => {
   const holey = trade(kalshiTrades(1000, "5000001 + i + i // 10 + if(i > 504, 30, 0)"));
 
   test("lines that were not converted explain them", async () => {
-    const totals = converted({ trade: 1000 }, { lines_no_schema: { orderbook_delta: 100 }, lines_type_unknown: 29 });
+    const totals = converted({ trade: 1000 }, { lines_no_schema: { orderbook_delta: 100, ok: 29 } });
     const report = await judge({ totals }, holey);
     expect(findings(report)).toEqual({});
     expect(report.incidents).toEqual([]);

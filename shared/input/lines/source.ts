@@ -18,7 +18,7 @@ const FEW_SERIES = 3;
 const isCrowded = (series: readonly Series[]): boolean =>
   series.some(({ first }, at) => series[at + FEW_SERIES]?.first - first < HOUR) ||
   // Symbols that were added one by one still end side by side.
-  series.filter(({ files }) => files[0].instruments.length === 1).length > 8 * FEW_SERIES;
+  series.filter(({ files }) => files[0]?.instruments.length === 1).length > 8 * FEW_SERIES;
 
 /** Passes batches on, and then marks each file whose lines did not come in one stretch, in its turn. */
 async function* markingMerged(

@@ -31,7 +31,7 @@ describe("data_completeness", () => {
     ["all that is listed", "pass", {}],
     ["a file that the manifest forgot", "pass", { files: { "0001.jsonl.gz": GZIP } }],
     ["a .tmp file with a finished twin", "pass", { files: { "0000.jsonl.gz.tmp": GZIP } }],
-    ["an unlisted file in another compression", "warn", { files: { "0001.jsonl.zst": GZIP } }],
+    ["an unlisted file in another compression", "warn", { files: { "0001.jsonl.xz": GZIP } }],
     ["no manifest", "warn", { manifest: null }],
     ["a manifest with no files", "warn", { manifest: { files: [] } }],
     ["a .tmp file that was never finished", "warn", { files: open }],
@@ -40,7 +40,7 @@ describe("data_completeness", () => {
       "fail",
       { manifest: { files: [{ name: "0000.jsonl.gz" }, { name: "0001.jsonl.gz" }] } },
     ],
-    ["a listed file that is of no kind that is read", "fail", { files: { "0001.jsonl.zst": LINES } }],
+    ["a listed file that is of no kind that is read", "fail", { files: { "0001.jsonl.xz": LINES } }],
     ["a listed file that is still a .tmp file", "fail", { files: { "0001.jsonl.gz.tmp": LINES } }],
   ])("%s: %s", async (_name, status, spec) => {
     expect((await judge(LINES, spec)).status).toBe(status);
