@@ -4,6 +4,7 @@ import { CommanderError } from "commander";
 import { codeOf, messageOf } from "../shared/base/errors.js";
 import "./flags/operating.js";
 import "./flags/captures.js";
+import "./flags/research.js";
 import { program } from "./program.js";
 import { EXIT, plain } from "./terminal.js";
 

@@ -37,6 +37,9 @@ export async function judge(paths: string | readonly string[], options: JudgeOpt
 
 export * from "./input/recorders/toolkit.js";
 export * from "./judge/checks/toolkit.js";
+export type { DayFilter } from "./research/days.js";
+export type { DayIncident } from "./research/incidents.js";
+export * from "./research/reader.js";
 export * from "./venues/toolkit.js";
 export type { ConfigFile, Extension, Report, SourceChoice };
 export { UsageError };

@@ -14,6 +14,7 @@ const LAYERS = [
   "tables",
   "lifecycle",
   "platform",
+  "research",
   "sample",
   "report",
   "index.ts",
