@@ -6,6 +6,13 @@ const tickers = (length: number, sides: object) =>
 
 test.each([
   ["renamed throughout", "fail", tickers(100, { b: 4, a: 6 })],
+  ["renamed midway", "fail", [...tickers(50, { bid: 4, ask: 6 }), ...tickers(20, { b: 4, a: 6 })]],
+  ["one of them renamed midway", "fail", [...tickers(50, { bid: 4, ask: 6 }), ...tickers(20, { b: 4, ask: 6 })]],
+  [
+    "sometimes empty, beside a new field",
+    "warn",
+    [...tickers(25, { ask: 6, mid: 5 }), ...tickers(25, { bid: 4, ask: 6, mid: 5 })],
+  ],
   ["null throughout", "warn", tickers(100, { bid: null, ask: null })],
   ["absent from a few", "pass", tickers(99, {})],
   ["absent from all but one", "pass", [...tickers(150, {}), ...tickers(1, { ask: 6 }), ...tickers(150, {})]],

@@ -19,10 +19,10 @@ of evidence, each with its file and 1-based line. \`tickgate checks\` prints thi
 Every structural check runs, even when one fails. The market checks are judged only if none fails, or every failure is
 waived. Set a limit as \`limits.{check}.{limit}\` in the [config](configuration.md), where a share is a number from 0 to 1.`;
 
-function section({ name, about, rule, remedy, limits }: CheckDescription): string {
+function section({ name, title, about, rule, remedy, limits }: CheckDescription): string {
   const rows = limits.map((limit) => `| \`${limit.name}\` | ${limit.shown} | ${limit.about} |`);
   const table = rows.length > 0 ? [["| Limit | Default | Meaning |", "|---|---|---|", ...rows].join("\n")] : [];
-  return [`### ${name}`, `${about} ${rule}`, ...table, `Usual cause: ${remedy}`].join("\n\n");
+  return [`### ${name}`, `**${title ?? name}.** ${about} ${rule}`, ...table, `Usual cause: ${remedy}`].join("\n\n");
 }
 
 function chapter(title: string, level: string): string[] {

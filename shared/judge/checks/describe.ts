@@ -1,7 +1,7 @@
 import { count, percent } from "../../base/wording.js";
 import type { Check, Limit } from "./check.js";
 
-export interface CheckDescription extends Pick<Check, "name" | "level" | "about" | "rule" | "remedy"> {
+export interface CheckDescription extends Pick<Check, "name" | "title" | "level" | "about" | "rule" | "remedy"> {
   limits: (Limit & { name: string; value: number; shown: string })[];
 }
 
@@ -13,10 +13,10 @@ const SHOWN: Record<Limit["unit"], (value: number) => string> = {
 
 /** A check as the catalog gives it, with the limits that are in force. */
 export function describeCheck(check: Check, inForce: Readonly<Record<string, number>> = {}): CheckDescription {
-  const { name, level, about, rule, remedy } = check;
+  const { name, title, level, about, rule, remedy } = check;
   const limits = Object.entries(check.limits).map(([key, limit]) => {
     const value = inForce[key] ?? limit.default;
     return { name: key, value, shown: SHOWN[limit.unit](value), ...limit };
   });
-  return { name, level, about, rule, remedy, limits };
+  return { name, title, level, about, rule, remedy, limits };
 }

@@ -20,8 +20,27 @@ test.each([
 ])("no trades %s", async (_name, from, length, status) => {
   const lines = hours((n) => !within(n, from, length));
   const result = await judge("kraken-futures", lines);
-  const incident = { instrument: null, ts_start: micros(from * MINUTE), ts_end: micros((from + length) * MINUTE) };
+  const incident = {
+    instrument: null,
+    affects: "trades",
+    ts_start: micros(Math.max(0, from - 1) * MINUTE),
+    ts_end: micros(Math.min(300, from + length + 1) * MINUTE) - 1,
+  };
   expect(result).toMatchObject({ status, incidents: status === "warn" ? [incident] : [] });
+});
+
+test.each([
+  [150, "warn"],
+  [151, "fail"],
+])("no trades in the last %i of 300 minutes: %s", async (length, status) => {
+  expect(
+    (
+      await judge(
+        "kraken-futures",
+        hours((n) => n < 300 - length),
+      )
+    ).status,
+  ).toBe(status);
 });
 
 test("a thin channel may pause for longer", async () => {

@@ -13,11 +13,12 @@ test.each([
   ["a move that only eases", [100, 121, 119], 0],
   ["a run of five", [100, 1, 1, 900, 1, 1, 100], 5],
   ["a run of six", [100, ...times(6, () => 50), 100], 0],
-  ["a lasting move to five times the price", [100, ...times(9, () => 500)], 0],
-  ["a lasting move to more than that", [100, ...times(9, () => 501)], 1],
-  ["a lasting move to under a fifth", [100, ...times(9, () => 19)], 1],
+  ["a lasting move to three times the price", [100, ...times(9, () => 300)], 0],
+  ["a lasting move to more than that", [100, ...times(9, () => 301)], 9],
+  ["a lasting move to under a third", [100, ...times(9, () => 33)], 9],
   ["a spike after a lasting move", [100, ...times(6, () => 200), 20, 200], 1],
-  ["a wild last price, which cannot be seen to revert", [100, 100, 900], 0],
+  ["a high last price, which cannot be seen to revert", [100, 100, 200], 0],
+  ["a last price at another scale", [100, 100, 900], 1],
 ])("%s", async (_, prices, bad) => {
   expect((await judge("kraken-futures", trades(prices))).metrics).toMatchObject({ bad, judged: prices.length });
 });
@@ -40,6 +41,14 @@ test("a finding points at the spike, and not at the price that showed it", async
     },
   ]);
   expect(incidents).toMatchObject([{ instrument: "PF_A", ts_start: micros(2000), ts_end: micros(2000) }]);
+});
+
+test.each([
+  ["that ends is an incident from its first row to its last", 40, 20, 39],
+  ["that never ends leaves the rows on both sides in doubt", 60, 0, 59],
+])("a change of scale %s", async (_name, until, first, last) => {
+  const { incidents } = await judge("kraken-futures", trades(times(60, (n) => (n >= 20 && n < until ? 400 : 100))));
+  expect(incidents).toMatchObject([{ affects: "trades", ts_start: micros(2000 * first), ts_end: micros(2000 * last) }]);
 });
 
 test("instruments are not each other's neighbours", async () => {

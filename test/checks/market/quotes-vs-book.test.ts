@@ -11,6 +11,9 @@ test.each([
   [99.98, 101, 1],
   [100, 101.02, 1],
   [0, 101, 0],
+  [100.01, 100.99, 0],
+  [100.02, 101, 1],
+  [100, 100.98, 1],
 ])("a quote of %d and %d against a book at 100 and 101: %i bad", async (bid, ask, bad) => {
   const result = await judge("kraken-futures", [book(0, 100, 101), futures.quote(10, bid, ask), later]);
   expect(result).toMatchObject({ status: bad ? "warn" : "pass", metrics: { bad, judged: 1, unjudged: 1 } });
@@ -33,11 +36,28 @@ test("a quote in the recording's last seconds is not held against a book that ma
   expect((await judge("kraken-futures", [book(0, 100, 101), futures.quote(9000, 110, 111)])).status).toBe("pass");
 });
 
-test("a frozen ticker leaves one incident, and a finding with both prices", async () => {
+test("a frozen ticker leaves the quotes and the book in doubt, and a finding with both prices", async () => {
   const frozen = times(30, (n) => kalshi.quote(10_000 + 1000 * n, 0.4, 0.45));
   const result = await judge("kalshi", [kalshi.snapshot(0, [[0.5, 1]], [[0.45, 1]]), ...frozen]);
   expect(result.samples[0]).toMatchObject({ line: 2, detail: expect.stringContaining("bid of 0.4 is below 0.5,") });
-  expect(result.incidents).toMatchObject([{ instrument: "KX-A", ts_start: micros(10_000) }]);
+  expect(result.incidents).toMatchObject(
+    ["quotes", "book"].map((affects) => ({
+      affects,
+      instrument: "KX-A",
+      ts_start: micros(10_000),
+      ts_end: micros(33_000),
+    })),
+  );
+});
+
+test.each([
+  ["is far wider than its ticker", [[0.01, 1]], "ask of 0.51 is below 0.99,"],
+  ["has lost a side", [], "ask of 0.51 is below none,"],
+])("a book that %s is in doubt from one quote to the next", async (_name, no, words) => {
+  const quotes = times(12, (n) => kalshi.quote(60_000 * n, 0.49, 0.51));
+  const { samples, incidents } = await judge("kalshi", [kalshi.snapshot(0, [[0.49, 1]], no), ...quotes]);
+  expect(samples[0].detail).toContain(words);
+  expect(incidents).toMatchObject(times(2, () => ({ ts_start: micros(0), ts_end: micros(600_000) })));
 });
 
 test.each([

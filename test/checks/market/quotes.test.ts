@@ -51,7 +51,8 @@ describe("spread_bounds", () => {
       "kraken-futures",
       times(100, (n) => futures.quote(n, 5, n < bad ? 9 : 5.1)),
     );
-    expect(result).toMatchObject({ status, metrics: { bad, judged: 100 }, incidents: [] });
+    expect(result).toMatchObject({ status, metrics: { bad, judged: 100 } });
+    expect(result.incidents).toMatchObject(status === "pass" ? [] : [{ affects: "quotes" }]);
   });
 
   test("the config can allow wider spreads", async () => {

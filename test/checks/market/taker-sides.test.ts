@@ -8,9 +8,10 @@ const buys = (pattern) => [...pattern].map((mark, n) => futures.trade(1000 * (n 
 
 test.each([
   ["39 in a row", "w".repeat(39), "pass"],
-  ["40 in a row", "w".repeat(40), "warn"],
+  ["40 in a row", "w".repeat(40) + "r".repeat(40), "warn"],
+  ["for most of the day", "w".repeat(41) + "r".repeat(40), "fail"],
   ["two in three, for long", "wwr".repeat(300), "pass"],
-  ["four in five", "wwwwr".repeat(20), "warn"],
+  ["four in five", "wwwwr".repeat(20), "fail"],
 ])("wrong sides, %s", async (_name, pattern, status) => {
   expect((await judge([quote, ...buys(pattern)])).status).toBe(status);
 });
@@ -19,8 +20,8 @@ test("each reversed stretch is an incident, with its first line", async () => {
   const pattern = `${"r".repeat(10)}${"w".repeat(200)}${"r".repeat(30)}${"w".repeat(50)}`;
   const { incidents, samples } = await judge([quote, ...buys(pattern)]);
   expect(incidents).toMatchObject([
-    { instrument: null, ts_start: micros(11_000), ts_end: micros(210_000) },
-    { instrument: null, ts_start: micros(241_000), ts_end: micros(290_000) },
+    { instrument: null, affects: "trades", ts_start: micros(10_000) + 1, ts_end: micros(211_000) - 1 },
+    { instrument: null, affects: "trades", ts_start: micros(240_000) + 1, ts_end: micros(290_000) },
   ]);
   expect(samples).toMatchObject([{ line: 12, detail: expect.stringContaining("200 of 200 trades") }, { line: 242 }]);
 });

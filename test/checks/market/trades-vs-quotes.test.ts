@@ -53,7 +53,7 @@ test("replayed trades and those before the first quote are not judged", async ()
 
 test("a rebuilt top is a quote, until its book is untrusted", async () => {
   const book = kalshi.snapshot(0, [[0.4, 5]], [[0.58, 5]]);
-  const sound = [book, kalshi.trade(1, 0.42), kalshi.trade(2, 0.6)];
+  const sound = [book, kalshi.trade(1, 0.42), kalshi.trade(200, 0.6)];
   const broken = [kalshi.delta(9000, "yes", 0.3, -1), kalshi.trade(20_000, 0.6)];
   const result = await judge("kalshi", [...sound, ...broken]);
   expect(result.metrics).toMatchObject({ judged: 2, bad: 1, unjudged: 1 });
@@ -73,8 +73,29 @@ test.each([
   [9, "warn"],
   [10, "fail"],
 ])("%i of 100: %s", async (bad, status) => {
-  const result = await judge("kraken-futures", [quote(0, 100, 101), ...times(100, (n) => trade(n, n < bad ? 5 : 100))]);
+  const result = await judge("kraken-futures", [
+    quote(0, 100, 101),
+    ...times(100, (n) => trade(n, n < bad ? 99 : 100)),
+  ]);
   expect([result.status, result.incidents.length]).toEqual([status, status === "pass" ? 0 : 1]);
+});
+
+test("a trade far from its quote is an incident, however many are sound", async () => {
+  const result = await judge("kraken-futures", [
+    quote(0, 100, 101),
+    ...times(100, (n) => trade(1000 * n, n === 7 ? 90 : 100)),
+  ]);
+  expect(result).toMatchObject({ status: "pass", incidents: [{ affects: "trades", severity: "info" }] });
+});
+
+test.each([
+  ["walks down from the bid", (n) => trade(9, 100 - n / 4, { side: "sell" }), 0],
+  ["starts away from the bid", (n) => trade(9, 99 - n / 4, { side: "sell" }), 100],
+  ["walks down though it buys", (n) => trade(9, 100 - n, { side: "buy" }), 99],
+  ["leaps", (n) => trade(9, n ? 80 : 100, { side: "sell" }), 99],
+  ["takes its time", (n) => trade(11 * n, 100 - n, { side: "sell" }), 99],
+])("an order that %s", async (_name, fill, bad) => {
+  expect((await metricsOf([quote(0, 100, 101), ...times(100, fill)])).bad).toBe(bad);
 });
 
 test.each([
@@ -102,10 +123,11 @@ test("it agrees with a search of every quote for every trade", async () => {
       clock += step.gap;
       return { ...step, ms: clock };
     });
-    const lines = events.map(({ kind, ms, price, product }) => {
+    const lines = events.map(({ kind, ms, price, product }, index) => {
       const more = { product_id: product };
       if (kind === "book") return futures.snapshot(ms, [[price, 1]], [[price + 1, 1]], more);
-      return kind === "quote" ? quote(ms, price, price + 1, more) : trade(ms, price, more);
+      // A second apart by the exchange's clock, no two trades are fills of one order.
+      return kind === "quote" ? quote(ms, price, price + 1, more) : received(ms, trade(1000 * index, price, more));
     });
     const expected = { judged: 0, bad: 0 };
     for (const [index, { kind, ms, price, product }] of events.entries()) {

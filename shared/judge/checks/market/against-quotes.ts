@@ -17,10 +17,7 @@ export class AgainstQuotes extends Tally {
   /** The last time seen, which stands in for that of a row that has none. */
   protected clock = 0;
 
-  constructor(
-    protected readonly scan: Scan,
-    limits: LeewayLimits,
-  ) {
+  constructor(scan: Scan, limits: LeewayLimits) {
     super(scan);
     this.tops = scan.shared(replayedBooks).tops;
     this.leeway = new Leeway(scan, limits);

@@ -1,11 +1,14 @@
 import { grown } from "../../../base/bytes.js";
+import { sumOf } from "../../../base/numbers.js";
 import { MINUTE, toIso, type Window } from "../../../base/time.js";
-import { count, counted, lasting } from "../../../base/wording.js";
+import { count, counted, lasting, percent } from "../../../base/wording.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
+import { AFFECTED } from "../../../model/tables.js";
 import { aboutDataset, grade, skip } from "../../../model/verdict.js";
-import { amount, defineCheck, type Meter, type Scan } from "../check.js";
+import { amount, defineCheck, type Meter, rate, type Scan } from "../check.js";
 import { forAllInstruments } from "../incidents.js";
 
+/** In the order of `AFFECTED`. */
 const CHANNELS = ["trades", "new quotes", "book updates"];
 const [TRADES, QUOTES, BOOK] = [0, 1, 2];
 
@@ -54,13 +57,15 @@ class Minutes implements Meter {
 }
 
 interface Stall extends Window {
-  channel: string;
+  channel: number;
+  /** The minutes in it that have other data. */
+  minutes: number;
   /** In how many of its minutes the channel was due to have news. */
   due: number;
 }
 
 /** Time is counted in the minutes when any channel had news, so a shut market or an outage is no stall. */
-function stalls(channel: string, own: ReadonlySet<number>, all: readonly number[], reach: number): Stall[] {
+function stalls(channel: number, own: ReadonlySet<number>, all: readonly number[], reach: number): Stall[] {
   const found: Stall[] = [];
   for (let from = 0, to = 0; from < all.length; from = ++to) {
     while (to < all.length && !own.has(all[to])) to++;
@@ -68,24 +73,26 @@ function stalls(channel: string, own: ReadonlySet<number>, all: readonly number[
     const around = [...all.slice(Math.max(0, from - reach), from), ...all.slice(to, to + reach)];
     const seen = around.filter((minute) => own.has(minute)).length;
     // A channel that was barely seen has no pace to be held to.
-    const due = Math.min(seen, Math.floor(((to - from) * seen) / Math.max(1, around.length)));
-    found.push({ channel, start: all[from], end: all[to - 1] + MINUTE, due });
+    const due = Math.min(own.size, Math.floor(((to - from) * seen) / Math.max(1, around.length)));
+    found.push({ channel, start: all[from], end: all[to - 1] + MINUTE, minutes: to - from, due });
   }
   return found;
 }
 
 const describe = ({ channel, start, end, due }: Stall): string =>
-  `no ${channel} came for ${lasting(end - start)} from ${toIso(start)} while other data did, and some were due in ${counted(due, "minute")} or more`;
+  `no ${CHANNELS[channel]} came for ${lasting(end - start)} from ${toIso(start)} while other data did, and some were due in ${counted(due, "minute")} or more`;
 
 export const channelSilence = defineCheck({
   name: "channel_silence",
+  title: "Trades, quotes or books stop",
   level: "market",
   about:
     "Stretches in which trades, quotes or book updates stop for the whole feed while the others go on. A quote that repeats its instrument's last one does not count.",
-  rule: "Only minutes with some live data count. A channel is due in the same share of them as it filled around the stretch. It never fails.",
+  rule: "Only minutes with some live data count. A channel is due in the same share of them as it filled around the stretch. Book updates alone never fail it, so that the day's trades can be used.",
   remedy: "One subscription was dropped, or not renewed after a reconnect, or the ticker froze. Restart the connector.",
   limits: {
     minutes: amount(30, "Warn when a channel misses this many minutes in which it was due"),
+    fail: rate(0.5, "Fail when trades or quotes are missing for over this share of the minutes with data"),
     surrounding_minutes: amount(120, "A channel's share is taken over this many minutes on each side"),
     prediction_min_instruments: amount(
       10,
@@ -100,18 +107,26 @@ export const channelSilence = defineCheck({
     if (venue.traits.predictionMarket && instruments < limits.prediction_min_instruments)
       return skip(`a channel can really stop in a prediction market of ${counted(instruments, "instrument")}`);
     const all = [...new Set(ofChannel.flatMap((minutes) => [...minutes]))].sort((a, b) => a - b);
-    const gaps = CHANNELS.flatMap((name, at) => stalls(name, ofChannel[at], all, limits.surrounding_minutes));
+    const gaps = ofChannel.flatMap((own, channel) => stalls(channel, own, all, limits.surrounding_minutes));
     const worst = gaps.reduce((most, { due }) => Math.max(most, due), 0);
     const found = gaps
       .filter(({ due }) => due >= Math.max(1, limits.minutes))
       .sort((a, b) => b.end - b.start - (a.end - a.start));
     const usual = `no channel misses over ${counted(worst, "minute")} in a row in which it was due`;
+    const missed = (channel: number): number =>
+      sumOf(found.map((stall) => (stall.channel === channel ? stall.minutes : 0))) / all.length;
+    const share = Math.max(missed(TRADES), missed(QUOTES));
+    // The channel stopped somewhere in the minute before, and came back somewhere in the minute after.
+    const widened = ({ start, end }: Stall): Window => ({
+      start: Math.max(all[0], start - MINUTE),
+      end: Math.min(all[all.length - 1], end) + MINUTE - 1,
+    });
     return {
-      status: grade(false, found.length > 0),
-      detail: `${found.length > 0 ? describe(found[0]) : usual} (warn limit ${count(limits.minutes)})`,
-      metrics: { channels, silences: found.length, minutes_missed: worst },
+      status: grade(share > limits.fail, found.length > 0),
+      detail: `${found.length > 0 ? describe(found[0]) : usual} (warn limit ${count(limits.minutes)}, fail limit ${percent(limits.fail)} of the day)`,
+      metrics: { channels, silences: found.length, minutes_missed: worst, rate: share },
       samples: found.map((stall) => aboutDataset(describe(stall))),
-      incidents: found.map((stall) => forAllInstruments(stall, describe(stall))),
+      incidents: found.map((stall) => forAllInstruments(widened(stall), describe(stall), AFFECTED[stall.channel])),
     };
   },
 });

@@ -5,6 +5,8 @@ import { shown, spotOf } from "./evidence.js";
 import { gradeFrom, Tally } from "./tally.js";
 
 class Skews extends Tally implements Meter {
+  protected override certain = this.evidence;
+
   constructor(
     scan: Scan,
     private readonly seconds: number,
@@ -34,7 +36,9 @@ class Skews extends Tally implements Meter {
   private found(batch: Batch, rows: MarketRows, row: number): void {
     const received = batch.lines.ts_recv[rows.line[row]];
     const late = (received - rows.ts_event[row]) / SECOND;
-    this.bad++;
+    // A lifecycle message can be dated by the event that it tells of, so its type is not judged alone.
+    if (rows === batch.lifecycle) this.bad++;
+    else this.countBad(rows.type[row]);
     this.evidence.add(spotOf(batch, rows, row), () => {
       const apart = `${shown(Math.abs(late))} s ${late > 0 ? "after" : "before"} its exchange time`;
       return `received at ${toIso(received)}, ${apart}; the limit is ${this.seconds} s`;
@@ -44,9 +48,10 @@ class Skews extends Tally implements Meter {
 
 export const clockSkew = defineCheck({
   name: "clock_skew",
+  title: "Exchange and recorder clocks agree",
   level: "market",
   about: "Rows whose receive time is far from their exchange time, either way.",
-  rule: "Snapshots, REST pages and rows that lack either time are not judged.",
+  rule: "The limits also hold for each message type alone. Snapshots, REST pages and rows that lack either time are not judged.",
   remedy:
     "The recorder's clock is wrong or in another time zone, or it worked through a backlog. Until that is mended, order such rows by exchange time.",
   limits: {
@@ -58,6 +63,6 @@ export const clockSkew = defineCheck({
   judge(_scan, limits, meter) {
     if (meter.judged === 0) return meter.skip("no live row has both an exchange time and a receive time");
     const what = `rows were received over ${limits.max_skew} s from their exchange time`;
-    return meter.verdict(gradeFrom(meter.share, limits), what, limits);
+    return meter.verdict(gradeFrom(meter.worstShare, limits), what, limits);
   },
 });

@@ -4,6 +4,8 @@ import { shown, spotOf } from "./evidence.js";
 import { Tally } from "./tally.js";
 
 class Crossings extends Tally implements Meter {
+  protected override certain = this.evidence;
+
   add(batch: Batch): void {
     const { length, bid_price, ask_price } = batch.quotes;
     let sound = 0;
@@ -15,13 +17,14 @@ class Crossings extends Tally implements Meter {
         this.found(batch, row);
       }
     }
-    this.bad += crossed;
+
     this.judged += sound + crossed;
     this.unjudged += length - sound - crossed;
   }
 
   private found(batch: Batch, row: number): void {
     const { bid_price, ask_price } = batch.quotes;
+    this.countBad(batch.quotes.type[row]);
     this.evidence.add(
       spotOf(batch, batch.quotes, row),
       () => `bid ${shown(bid_price[row])} is above ask ${shown(ask_price[row])}`,
@@ -31,6 +34,7 @@ class Crossings extends Tally implements Meter {
 
 export const crossedQuotes = defineCheck({
   name: "crossed_quotes",
+  title: "Bid above ask",
   level: "market",
   about: "Stated quotes whose bid is above their ask.",
   rule: "A quote with an empty side is not judged. A bid equal to the ask is not crossed. Rebuilt books are left to book_integrity.",
@@ -39,6 +43,6 @@ export const crossedQuotes = defineCheck({
   measure: (scan) => new Crossings(scan),
   judge(_scan, limits, meter) {
     if (meter.judged === 0) return meter.skip("no stated quote has both a bid and an ask");
-    return meter.verdict(gradeAny(meter.share, limits), "quotes are crossed", limits);
+    return meter.verdict(gradeAny(meter.worstShare, limits), "quotes are crossed", limits);
   },
 });

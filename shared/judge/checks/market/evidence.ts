@@ -1,10 +1,12 @@
+import type { Window } from "../../../base/time.js";
 import { toIso } from "../../../base/time.js";
 import { clipped } from "../../../base/wording.js";
 import type { Batch, MarketRows, Place } from "../../../model/batch.js";
 import type { Status } from "../../../model/result.js";
-import type { Verdict } from "../../../model/verdict.js";
+import type { Affected } from "../../../model/tables.js";
+import type { Finding, Verdict } from "../../../model/verdict.js";
 import type { Scan } from "../check.js";
-import { Incidents } from "../incidents.js";
+import { IncidentsByTable } from "../incidents.js";
 import { Samples } from "../samples.js";
 
 /** Where and when a market check found something. `time` is NaN for a row that has none. */
@@ -12,12 +14,18 @@ export interface Spot {
   instrument: number;
   time: number;
   place: Place;
+  /** The table that is wrong, or null for all. Without it, that is the table that its `Evidence` is about. */
+  table?: Affected | null;
 }
+
+const tableOf = ({ trades, quotes, book }: Batch, rows: MarketRows): Affected | null =>
+  rows === trades ? "trades" : rows === quotes ? "quotes" : rows === book ? "book" : null;
 
 export const spotOf = (batch: Batch, rows: MarketRows, row: number): Spot => ({
   instrument: rows.instrument[row],
   time: rows.time[row],
   place: batch.place(rows.line[row]),
+  table: tableOf(batch, rows),
 });
 
 /** A price or size in a message: no exponent for a small one, and no noise from arithmetic. */
@@ -35,11 +43,14 @@ const MOST_PLACED = 50_000;
 /** A market check's findings: the first few as samples, and all of them as incidents. */
 export class Evidence {
   private readonly samples: Samples;
-  private readonly incidents = new Incidents();
+  private readonly found = new IncidentsByTable();
   private placed = 0;
-  private readonly overflow = new Map<number, { start: number; end: number; detail: string }>();
+  private readonly overflow = new Map<Affected | null, Map<number, Window & { detail: string }>>();
 
-  constructor(private readonly scan: Pick<Scan, "names" | "sampleLimit">) {
+  constructor(
+    private readonly scan: Pick<Scan, "names" | "sampleLimit">,
+    private readonly affects: Affected | null = null,
+  ) {
     this.samples = new Samples(scan.sampleLimit);
   }
 
@@ -60,25 +71,39 @@ export class Evidence {
   }
 
   /** The instrument is to be avoided from the spot's time until `end`. */
-  incident({ instrument, time }: Spot, end: number, what: () => string): void {
+  incident({ instrument, time, table = this.affects }: Omit<Spot, "place">, end: number, what: () => string): void {
     if (Number.isNaN(time)) return;
     if (this.placed++ < MOST_PLACED) {
-      this.incidents.add(this.scan.names.text(instrument), time, end, what);
+      this.found.of(table).add(this.scan.names.text(instrument), time, end, what);
       return;
     }
-    const range = this.overflow.get(instrument);
+    const ranges = this.overflow.get(table) ?? new Map<number, Window & { detail: string }>();
+    const range = ranges.get(instrument);
     if (range) {
       range.start = Math.min(range.start, time);
       range.end = Math.max(range.end, end);
-    } else this.overflow.set(instrument, { start: time, end, detail: `${what()}; too many follow to list them` });
+    } else {
+      ranges.set(instrument, { start: time, end, detail: `${what()}; too many follow to list them` });
+      this.overflow.set(table, ranges);
+    }
   }
 
-  /** What stays within a check's limits is a market's usual noise, and leaves no incident. */
-  verdict(status: Status, detail: string, metrics: Record<string, unknown>): Verdict {
-    for (const [instrument, { start, end, detail }] of this.overflow) {
-      this.incidents.add(this.scan.names.text(instrument), start, end, detail);
+  /** Every finding so far. */
+  incidents(): Finding[] {
+    for (const [table, ranges] of this.overflow) {
+      for (const [instrument, { start, end, detail }] of ranges)
+        this.found.of(table).add(this.scan.names.text(instrument), start, end, detail);
     }
-    const incidents = status === "pass" ? [] : this.incidents.list();
+    this.overflow.clear();
+    return this.found.list();
+  }
+
+  /**
+   * What stays within a check's limits is a market's usual noise, and leaves no incident. `certain` has the findings
+   * that are wrong however few they are.
+   */
+  verdict(status: Status, detail: string, metrics: Record<string, unknown>, certain?: Evidence): Verdict {
+    const incidents = (status === "pass" ? certain : this)?.incidents() ?? [];
     return { status, detail, metrics, samples: this.samples.list, incidents };
   }
 }

@@ -19,9 +19,10 @@ export class Leeway {
     this.relative = predictionMarket ? 0 : leniently(limits.tolerance);
   }
 
-  /** Whether `low` is too far below the bid, or `high` too far above the ask. */
-  isExceeded(low: number, high: number, bid: number, ask: number): boolean {
-    const { fixed, relative } = this;
+  /** Whether `low` is too far below the bid, or `high` too far above the ask, with `times` the usual tolerance. */
+  isExceeded(low: number, high: number, bid: number, ask: number, times = 1): boolean {
+    const fixed = times * this.fixed;
+    const relative = times * this.relative;
     return bid - low > fixed + relative * Math.abs(bid) || high - ask > fixed + relative * Math.abs(ask);
   }
 }

@@ -1,10 +1,14 @@
 import { grown } from "../../../base/bytes.js";
+import { sumOf } from "../../../base/numbers.js";
 import { count, percent } from "../../../base/wording.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
 import { limitsText, skip } from "../../../model/verdict.js";
 import type { Tops } from "../../book/tops.js";
+import { dampedShare } from "../by-type.js";
 import { amount, anyWarns, defineCheck, gradeAny, type Meter, MIN_ROWS, type Scan } from "../check.js";
+import { extent } from "../meters/extent.js";
 import { Evidence, leniently, type Spot, shown, spotOf } from "./evidence.js";
+import { OffBook } from "./off-book.js";
 import { replayedBooks } from "./replayed-books.js";
 
 type Limits = Record<"max_jump" | "max_run" | "max_shift", number>;
@@ -15,6 +19,19 @@ interface Excursion {
   prices: { price: number; spot: Spot }[];
 }
 
+/** Prices at another scale than `base`, from `spot` on. */
+interface Shift {
+  base: number;
+  price: number;
+  spot: Spot;
+  /** How many of the instrument's prices came before it, and the time of the last of those. */
+  seen: number;
+  soundUntil: number;
+}
+
+/** An instrument's three numbers lie side by side. */
+const [SEEN, FIRST_AT, LAST_AT, WIDTH] = [0, 1, 2, 3];
+
 /** One kind of price, followed for each instrument. */
 class Series {
   judged = 0;
@@ -22,7 +39,11 @@ class Series {
   readonly jump: number;
   /** Each instrument's last price. It is NaN before the first, and during an excursion. */
   last = new Float64Array(0);
+  private marks = new Float64Array(0);
   private readonly excursions = new Map<number, Excursion>();
+  private readonly shifts = new Map<number, Shift>();
+  /** How many of `spikes` are prices at another scale. */
+  rescaled = 0;
 
   constructor(
     readonly noun: string,
@@ -32,18 +53,53 @@ class Series {
     this.jump = leniently(limits.max_jump);
   }
 
+  reserve(instruments: number): void {
+    this.last = grown(this.last, instruments, Number.NaN);
+    this.marks = grown(this.marks, WIDTH * instruments);
+  }
+
   add(batch: Batch, rows: MarketRows, row: number, id: number, price: number): void {
-    const { last } = this;
+    const { last, marks } = this;
+    const at = WIDTH * id;
     this.judged++;
+    if (marks[at + SEEN]++ === 0) marks[at + FIRST_AT] = rows.time[row];
     if (Math.abs(price - last[id]) <= this.jump * last[id]) last[id] = price;
-    else this.stray(batch, rows, row, id, price);
+    else if (!this.stray(batch, rows, row, id, price)) return;
+    marks[at + LAST_AT] = rows.time[row];
+  }
+
+  /** No more prices will come. */
+  finish(end: number): void {
+    for (const [id, { base, prices }] of this.excursions) if (this.shifted(id, base, prices)) this.mark(id, prices);
+    this.excursions.clear();
+    for (const [id, shift] of this.shifts) {
+      const { marks } = this;
+      const until = shift.spot.table === "book" ? end : marks[WIDTH * id + LAST_AT];
+      this.close(shift, marks[WIDTH * id + SEEN], until);
+      // With no way back to show which scale is the true one, the prices before are in doubt too.
+      if (marks[WIDTH * id + SEEN] - shift.seen > this.limits.max_run)
+        this.evidence.incident({ ...shift.spot, time: marks[WIDTH * id + FIRST_AT] }, until, () =>
+          this.describe(shift),
+        );
+    }
+    this.shifts.clear();
+  }
+
+  private mark(id: number, prices: Excursion["prices"]): void {
+    this.marks[WIDTH * id + LAST_AT] = prices[prices.length - 1].spot.time;
+  }
+
+  private isRescaled(price: number, from: number): boolean {
+    const most = leniently(this.limits.max_shift);
+    return price > most * from || from > most * price;
   }
 
   private isAway(price: number, from: number): boolean {
     return Math.abs(price - from) > this.jump * from;
   }
 
-  private stray(batch: Batch, rows: MarketRows, row: number, id: number, price: number): void {
+  /** False while it is not known what to make of the price. */
+  private stray(batch: Batch, rows: MarketRows, row: number, id: number, price: number): boolean {
     const excursion = this.excursions.get(id) ?? { base: this.last[id], prices: [] };
     const { base, prices } = excursion;
     const isAway = this.isAway(price, base);
@@ -51,25 +107,44 @@ class Series {
       prices.push({ price, spot: spotOf(batch, rows, row) });
       this.excursions.set(id, excursion);
       this.last[id] = Number.NaN;
-      return;
+      return false;
     }
     // It has come back, or it has stayed away for long enough to be the new level.
     this.excursions.delete(id);
     this.last[id] = price;
-    if (isAway) this.shifted(base, [...prices, { price, spot: spotOf(batch, rows, row) }]);
+    if (isAway) this.shifted(id, base, [...prices, { price, spot: spotOf(batch, rows, row) }]);
     else this.reverted(excursion, price);
+    return true;
   }
 
   /** No market moves several times over from one price to the next, and stays there. A unit that changes does. */
-  private shifted(base: number, prices: Excursion["prices"]): void {
-    const most = leniently(this.limits.max_shift);
-    if (!prices.every(({ price }) => price > most * base || base > most * price)) return;
+  private shifted(id: number, base: number, prices: Excursion["prices"]): boolean {
     const [{ price, spot }] = prices;
-    this.spikes++;
-    this.evidence.add(spot, () => {
-      const factor = shown(this.limits.max_shift);
-      return `${this.noun} at ${shown(price)} follows ${shown(base)}, and the price stays over a factor of ${factor} away`;
-    });
+    const seen = this.marks[WIDTH * id + SEEN] - prices.length;
+    const soundUntil = this.marks[WIDTH * id + LAST_AT];
+    const open = this.shifts.get(id);
+    if (!prices.every((one) => this.isRescaled(one.price, base))) return open !== undefined;
+    if (!open) this.shifts.set(id, { base, price, spot, seen, soundUntil });
+    else if (!this.isRescaled(price, open.base)) {
+      this.close(open, seen, spot.table === "book" ? spot.time : soundUntil);
+      this.shifts.delete(id);
+    }
+    return true;
+  }
+
+  private close(shift: Shift, seen: number, until: number): void {
+    const { spot, soundUntil } = shift;
+    this.spikes += seen - shift.seen;
+    this.rescaled += seen - shift.seen;
+    const what = (): string => this.describe(shift);
+    this.evidence.sample(spot, what);
+    // A book's deeper levels change between its tops.
+    this.evidence.incident(spot.table === "book" && soundUntil > 0 ? { ...spot, time: soundUntil } : spot, until, what);
+  }
+
+  private describe({ price, base }: Shift): string {
+    const factor = shown(this.limits.max_shift);
+    return `${this.noun} at ${shown(price)} follows ${shown(base)}, and the price stays over a factor of ${factor} away`;
   }
 
   private reverted({ base, prices }: Excursion, price: number): void {
@@ -89,19 +164,22 @@ class Spikes implements Meter {
   readonly evidence: Evidence;
   readonly series: Record<"trades" | "quotes" | "books", Series>;
   private readonly tops: Tops;
+  private readonly offBook: OffBook;
 
   constructor(
     private readonly scan: Scan,
     limits: Limits,
   ) {
     this.evidence = new Evidence(scan);
+    this.offBook = new OffBook(scan);
+    scan.shared(extent);
     this.tops = scan.shared(replayedBooks).tops;
     const series = (noun: string): Series => new Series(noun, limits, this.evidence);
     this.series = { trades: series("a trade"), quotes: series("a mid"), books: series("a book's mid") };
   }
 
   add(batch: Batch): void {
-    for (const series of Object.values(this.series)) series.last = grown(series.last, this.scan.names.size, Number.NaN);
+    for (const series of Object.values(this.series)) series.reserve(this.scan.names.size);
     this.rows += batch.trades.length + batch.quotes.length + this.tops.length;
     this.addTrades(batch, this.series.trades);
     this.addQuotes(batch, this.series.quotes);
@@ -110,9 +188,10 @@ class Spikes implements Meter {
 
   private addTrades(batch: Batch, series: Series): void {
     const rows = batch.trades;
-    const { length, instrument, price, is_snapshot } = rows;
+    const { length, instrument, price, is_snapshot, trade_type } = rows;
     for (let row = 0; row < length; row++) {
-      if (is_snapshot[row] !== 1 && price[row] > 0) series.add(batch, rows, row, instrument[row], price[row]);
+      if (is_snapshot[row] !== 1 && price[row] > 0 && !this.offBook.has(trade_type[row]))
+        series.add(batch, rows, row, instrument[row], price[row]);
     }
   }
 
@@ -140,34 +219,36 @@ class Spikes implements Meter {
 
 export const priceSpikes = defineCheck({
   name: "price_spikes",
+  title: "Price spikes and changes of scale",
   level: "market",
   about:
     "A trade or a mid that is far from its neighbours on both sides: the price jumps, and then reverts. Also a change of scale.",
-  rule: "Judged on the worst of trades, stated mids and rebuilt mids. A price that stays is a move, unless it has changed several times over: that counts once. Not for prediction markets, where such jumps are real.",
+  rule: "Judged on the worst of trades, stated mids and rebuilt mids. A price that stays is a move, unless it has changed several times over: then every price counts until the old scale is back. Not for trades off the book, nor for prediction markets, where such jumps are real.",
   remedy:
-    "A misplaced decimal point, a new unit, another instrument's price, or a real print in a thin market. The incidents table has each one.",
+    "A misplaced decimal point, another instrument's price, or a real print in a thin market. The incidents table has each one.",
   limits: {
     ...anyWarns("prices"),
     max_jump: amount(0.2, "How far a price may be from its neighbours, as a fraction of them"),
     max_run: amount(5, "The most prices in a row that can be one spike"),
-    max_shift: amount(5, "The factor by which a price may jump and stay"),
+    max_shift: amount(3, "The factor by which a price may jump and stay"),
     min_rows: MIN_ROWS,
   },
   measure: (scan, limits) => (scan.venue.traits.predictionMarket ? undefined : new Spikes(scan, limits)),
-  judge(_scan, limits, meter) {
+  judge(scan, limits, meter) {
     if (!meter) return skip("in a prediction market a price can really jump and revert");
     const all = Object.entries(meter.series);
+    for (const [, series] of all) series.finish(scan.shared(extent).last);
     const judged = all.reduce((sum, [, series]) => sum + series.judged, 0);
     if (judged === 0) return skip("there is no live trade, and no quote with both sides");
     const bad = all.reduce((sum, [, series]) => sum + series.spikes, 0);
     const least = Math.max(1, Math.min(limits.min_rows, judged));
     const [[kind, share]] = all
-      .map(([name, series]) => [name, series.spikes / Math.max(series.judged, least)] as const)
+      .map(([name, series]) => [name, dampedShare(series.spikes, series.judged, least)] as const)
       .sort((a, b) => b[1] - a[1]);
     const unjudged = meter.rows - judged;
     const what = bad > 0 ? `the prices of ${kind}` : "prices";
     const numbers = `${count(bad)} of ${count(judged)} prices in all; ${count(unjudged)} not judged`;
-    return meter.evidence.verdict(
+    const verdict = meter.evidence.verdict(
       gradeAny(share, limits),
       `${percent(share)} of ${what} jump over ${percent(limits.max_jump)} and revert, or change scale (${numbers}; ${limitsText(limits.warn, limits.fail)})`,
       {
@@ -177,6 +258,11 @@ export const priceSpikes = defineCheck({
         unjudged,
         by_kind: Object.fromEntries(all.map(([name, { spikes }]) => [name, spikes])),
       },
+      meter.evidence,
     );
+    const isRescaled = 2 * sumOf(all.map(([, series]) => series.rescaled)) > bad;
+    const cause =
+      "Prices changed their unit, as from dollars to cents, or the instrument was split. Compare the first sample with the venue's own chart.";
+    return isRescaled ? { ...verdict, cause } : verdict;
   },
 });

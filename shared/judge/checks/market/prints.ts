@@ -1,10 +1,12 @@
 import { grown } from "../../../base/bytes.js";
-import { SECOND } from "../../../base/time.js";
+import { MILLISECOND, SECOND } from "../../../base/time.js";
 import type { Batch } from "../../../model/batch.js";
+import { BUY, SELL } from "../../../model/tables.js";
 import type { Meter } from "../check.js";
 import { AgainstQuotes } from "./against-quotes.js";
 import { REBUILT, STATED } from "./envelopes.js";
-import { type Spot, shown, spotOf } from "./evidence.js";
+import { Evidence, type Spot, shown, spotOf } from "./evidence.js";
+import { OffBook } from "./off-book.js";
 
 /** A trade that no quote so far explains. One of the next few seconds still may. */
 interface Suspect {
@@ -17,12 +19,21 @@ interface Suspect {
 /** Bounds the memory of an instrument whose clock stands still. */
 const MOST_SUSPECTS = 10_000;
 const NO_LINE = 2 ** 30;
+/** This many times the tolerance is beyond any lag of a quote. Real trades reach 12 cents from Kalshi's ticker. */
+const FAR = 5;
+/** The fills of one order lie this close in time, and each is at most this many times the tolerance from the last. */
+const SWEEP_TIME = 10 * MILLISECOND;
+const SWEEP_STEP = 10;
 
 /** Holds each trade against the quotes in force around it. */
 export class Prints extends AgainstQuotes implements Meter {
   private readonly suspects = new Map<number, Suspect[]>();
   /** The time of each instrument's oldest suspect, or NaN. */
   private oldest = new Float64Array(0);
+  /** At `2 * instrument`: the time and price of its last trade, if that fitted its quotes. */
+  private lastFit = new Float64Array(0);
+  private readonly offBook = new OffBook(this.scan);
+  protected override certain = new Evidence(this.scan);
 
   /** Takes stated quotes, rebuilt tops and trades in the order of their lines. */
   add(batch: Batch): void {
@@ -39,7 +50,7 @@ export class Prints extends AgainstQuotes implements Meter {
       ask_price,
     } = batch.quotes;
     const { length: trades, line: tradeLine, instrument: tradeId, time: tradeTime } = batch.trades;
-    const { price, is_snapshot, is_paged } = batch.trades;
+    const { is_snapshot, is_paged, trade_type } = batch.trades;
     const { line: bookLine, instrument: bookId, time: bookTime } = batch.book;
     const { length: tops, row: topRow, bid: topBid, ask: topAsk } = this.tops;
     let { clock } = this;
@@ -50,7 +61,7 @@ export class Prints extends AgainstQuotes implements Meter {
       const line = Math.min(nextQuote, nextTop, trade < trades ? tradeLine[trade] : NO_LINE);
       const isStated = line === nextQuote;
       const isTrade = !isStated && line !== nextTop;
-      if (isTrade && (is_snapshot[trade] === 1 || is_paged[trade] === 1)) {
+      if (isTrade && (is_snapshot[trade] === 1 || is_paged[trade] === 1 || this.offBook.has(trade_type[trade]))) {
         this.unjudged++;
         trade++;
         continue;
@@ -68,12 +79,8 @@ export class Prints extends AgainstQuotes implements Meter {
         envelopes.quote(id, isStated ? STATED : REBUILT, bid, ask, clock, keepFrom);
         continue;
       }
-      if (envelopes.isQuoted(id)) {
-        this.judged++;
-        this.judgedOf[id]++;
-        if (this.leeway.isExceeded(price[trade], price[trade], envelopes.bidNow(id), envelopes.askNow(id)))
-          this.suspect(batch, trade, clock);
-      } else this.unjudged++;
+      if (envelopes.isQuoted(id)) this.hold(batch, trade, id, clock);
+      else this.unjudged++;
       trade++;
     }
     this.clock = clock;
@@ -87,6 +94,33 @@ export class Prints extends AgainstQuotes implements Meter {
   protected override reserve(instruments: number): void {
     super.reserve(instruments);
     this.oldest = grown(this.oldest, instruments, Number.NaN);
+    this.lastFit = grown(this.lastFit, 2 * instruments, Number.NaN);
+  }
+
+  private hold(batch: Batch, row: number, id: number, at: number): void {
+    const { envelopes, lastFit } = this;
+    const price = batch.trades.price[row];
+    this.judged++;
+    this.judgedOf[id]++;
+    const isOutside = this.leeway.isExceeded(price, price, envelopes.bidNow(id), envelopes.askNow(id));
+    if (isOutside && !this.sweeps(batch.trades, row, id)) {
+      lastFit[2 * id] = Number.NaN;
+      this.suspect(batch, row, at);
+      return;
+    }
+    lastFit[2 * id] = batch.trades.time[row];
+    lastFit[2 * id + 1] = price;
+  }
+
+  /** One order can walk deep into the book, and the quotes be back before the venue states another. */
+  private sweeps({ time, price, side }: Batch["trades"], row: number, id: number): boolean {
+    const before = this.lastFit[2 * id + 1];
+    const turnsBack = side[row] === BUY ? price[row] < before : side[row] === SELL && price[row] > before;
+    return (
+      Math.abs(time[row] - this.lastFit[2 * id]) <= SWEEP_TIME &&
+      !turnsBack &&
+      !this.leeway.isExceeded(price[row], price[row], before, before, SWEEP_STEP)
+    );
   }
 
   private suspect(batch: Batch, row: number, at: number): void {
@@ -111,7 +145,9 @@ export class Prints extends AgainstQuotes implements Meter {
       this.bad++;
       this.badOf[id]++;
       const bound = price < bid ? `below ${shown(bid)}, the lowest bid` : `above ${shown(ask)}, the highest ask`;
-      this.evidence.add(spot, () => `a trade at ${shown(price)} is ${bound} within ${window / SECOND} s of it`);
+      const what = (): string => `a trade at ${shown(price)} is ${bound} within ${window / SECOND} s of it`;
+      this.evidence.add(spot, what);
+      if (this.leeway.isExceeded(price, price, bid, ask, FAR)) this.certain.incident(spot, spot.time, what);
     }
     this.oldest[id] = waiting[0]?.at ?? Number.NaN;
     if (waiting.length === 0) this.suspects.delete(id);

@@ -1,10 +1,11 @@
+import { grown } from "../../../base/bytes.js";
 import { SECOND } from "../../../base/time.js";
 import { clipped, count, counted, percent } from "../../../base/wording.js";
 import type { Batch } from "../../../model/batch.js";
 import { grade } from "../../../model/verdict.js";
 import { amount, defineCheck, duration, type Meter, rate } from "../check.js";
 import { AgainstQuotes } from "./against-quotes.js";
-import { REBUILT } from "./envelopes.js";
+import { Envelopes, REBUILT } from "./envelopes.js";
 import { type Spot, shown, spotOf } from "./evidence.js";
 
 /** A quote that the book has not borne out so far, and how many like it have come since. */
@@ -14,17 +15,27 @@ interface Doubt {
   at: number;
   spot: Spot;
   quotes: number;
+  /** The times of the wrong quote before it, or else its own, and of the last one like it. */
+  from: number;
+  until: number;
 }
+
+/** Stands for the ask of a book that has none. */
+const NO_ASK = 1e300;
 
 /**
  * Holds each stated quote against the tops of the rebuilt book around it. Whichever of the two stands still as the
- * market moves, one side of the quote is left outside the book's.
+ * market moves, one side of the quote is left outside the book's. A book that has lost its best levels is wider instead.
  */
 class Agreement extends AgainstQuotes implements Meter {
   private readonly doubts: (Doubt | null)[] = [];
+  /** The same tops negated, which gives their highest bid and lowest ask. */
+  private readonly inner = new Envelopes();
+  /** The time of each instrument's last quote, if that was in doubt. */
+  private doubtedAt = new Float64Array(0);
 
   add(batch: Batch): void {
-    const { envelopes, doubts, tops } = this;
+    const { doubts, tops } = this;
     const { window } = this.leeway;
     const { quotes, book, lines } = batch;
     // Until there is a book, which many recordings never have, there is nothing to do.
@@ -47,7 +58,7 @@ class Agreement extends AgainstQuotes implements Meter {
       if (!Number.isNaN(time)) clock = time;
       const doubt = doubts[id];
       if (doubt !== null && Math.abs(clock - doubt.at) > window) this.settle(id, doubt);
-      if (isTop) envelopes.quote(id, REBUILT, bid[top], ask[top++], clock, (doubts[id]?.at ?? clock) - window);
+      if (isTop) this.noteTop(id, bid[top], ask[top++], clock, (doubts[id]?.at ?? clock) - window);
       else this.hold(batch, quote++, id, clock);
     }
     this.clock = clock;
@@ -63,6 +74,41 @@ class Agreement extends AgainstQuotes implements Meter {
   protected override reserve(instruments: number): void {
     super.reserve(instruments);
     while (this.doubts.length < instruments) this.doubts.push(null);
+    this.inner.reserve(instruments);
+    this.doubtedAt = grown(this.doubtedAt, instruments, Number.NaN);
+  }
+
+  private noteTop(id: number, bid: number, ask: number, time: number, keepFrom: number): void {
+    this.envelopes.quote(id, REBUILT, bid, ask, time, keepFrom);
+    if (Number.isNaN(bid) && Number.isNaN(ask)) this.inner.quote(id, REBUILT, bid, ask, time, keepFrom);
+    else this.inner.quote(id, REBUILT, -(bid || 0), -(ask || NO_ASK), time, keepFrom);
+  }
+
+  private isOutside(id: number, bid: number, ask: number, since: number): boolean {
+    const { envelopes } = this;
+    return this.leeway.isExceeded(bid, ask, envelopes.lowestBid(id, since), envelopes.highestAsk(id, since));
+  }
+
+  private isInside(id: number, bid: number, ask: number, since: number): boolean {
+    const { inner } = this;
+    return this.leeway.isExceeded(-bid, -ask, inner.lowestBid(id, since), inner.highestAsk(id, since));
+  }
+
+  private disagrees(id: number, bid: number, ask: number, since: number): boolean {
+    return this.isOutside(id, bid, ask, since) || this.isInside(id, bid, ask, since);
+  }
+
+  private describe(id: number, bid: number, ask: number, since: number): string {
+    const { envelopes, inner } = this;
+    const none = Number.NaN;
+    if (this.isOutside(id, bid, none, since))
+      return `bid of ${shown(bid)} is below ${shown(envelopes.lowestBid(id, since))}, the book's lowest best bid`;
+    if (this.isOutside(id, none, ask, since))
+      return `ask of ${shown(ask)} is above ${shown(envelopes.highestAsk(id, since))}, the book's highest best ask`;
+    if (this.isInside(id, bid, none, since))
+      return `bid of ${shown(bid)} is above ${shown(-inner.lowestBid(id, since) || none)}, the book's highest best bid`;
+    const lowest = -inner.highestAsk(id, since);
+    return `ask of ${shown(ask)} is below ${shown(lowest < NO_ASK ? lowest : none)}, the book's lowest best ask`;
   }
 
   private hold(batch: Batch, row: number, id: number, at: number): void {
@@ -75,49 +121,48 @@ class Agreement extends AgainstQuotes implements Meter {
     }
     this.judged++;
     this.judgedOf[id]++;
-    if (!this.leeway.isExceeded(bid, ask, envelopes.bidNow(id), envelopes.askNow(id))) return;
-    if (
-      !this.leeway.isExceeded(
-        bid,
-        ask,
-        envelopes.lowestBid(id, at - this.leeway.window),
-        envelopes.highestAsk(id, at - this.leeway.window),
-      )
-    )
-      return;
+    const before = this.doubtedAt[id];
+    this.doubtedAt[id] = Number.NaN;
+    if (!this.disagrees(id, bid, ask, at - this.leeway.window)) return;
+    const time = batch.quotes.time[row];
+    this.doubtedAt[id] = time;
     const doubt = this.doubts[id];
-    if (doubt) doubt.quotes++;
-    else this.doubts[id] = { bid, ask, at, spot: spotOf(batch, batch.quotes, row), quotes: 1 };
+    if (doubt) {
+      doubt.quotes++;
+      doubt.until = time;
+      return;
+    }
+    const from = Number.isNaN(before) ? time : before;
+    this.doubts[id] = { bid, ask, at, spot: spotOf(batch, batch.quotes, row), quotes: 1, from, until: time };
   }
 
-  private settle(id: number, { bid, ask, at, spot, quotes }: Doubt): void {
-    const { envelopes } = this;
+  private settle(id: number, { bid, ask, at, spot, quotes, from, until }: Doubt): void {
     const { window } = this.leeway;
     this.doubts[id] = null;
-    const [lowest, highest] = [envelopes.lowestBid(id, at - window), envelopes.highestAsk(id, at - window)];
     // A book that has just been found wrong says nothing of the quote.
-    if (!envelopes.isQuoted(id) || !this.leeway.isExceeded(bid, ask, lowest, highest)) return;
+    if (!this.envelopes.isQuoted(id) || !this.disagrees(id, bid, ask, at - window)) {
+      this.doubtedAt[id] = Number.NaN;
+      return;
+    }
     this.bad += quotes;
     this.badOf[id] += quotes;
-    const what = (): string => {
-      const side = this.leeway.isExceeded(bid, Number.NaN, lowest, highest)
-        ? `bid of ${shown(bid)} is below ${shown(lowest)}, the book's lowest best bid`
-        : `ask of ${shown(ask)} is above ${shown(highest)}, the book's highest best ask`;
-      return `a stated ${side} within ${window / SECOND} s of it`;
-    };
+    const what = (): string => `a stated ${this.describe(id, bid, ask, at - window)} within ${window / SECOND} s of it`;
     this.evidence.sample(spot, what);
-    this.evidence.incident(spot, spot.time + (quotes > 1 ? window : 0), what);
+    // Either can be the wrong one, and it stays so from one such quote to the next.
+    for (const table of ["quotes", "book"] as const)
+      this.evidence.incident({ instrument: id, time: from, table }, until, what);
   }
 }
 
 export const quotesVsBook = defineCheck({
   name: "quotes_vs_book",
+  title: "Quotes match the order book",
   level: "market",
   about:
-    "Stated quotes whose bid or ask lies outside every top that the rebuilt book had within a few seconds of them.",
-  rule: "One instrument can warn on its own. Quotes are judged only while their book is known and trusted. It never fails, as it cannot tell which of the two is wrong.",
+    "Stated quotes whose bid or ask is worse, or better, than every top that the rebuilt book had within a few seconds of them.",
+  rule: "One instrument can warn on its own. Quotes are judged only while their book is known and trusted. It cannot tell which of the two is wrong, so it never fails, and its incidents are about both.",
   remedy:
-    "The ticker froze, the book's updates stopped, or one of them is under another instrument's name. Compare each with the trades.",
+    "The ticker froze, the book's updates stopped or are misread, or one of them is under another instrument's name. Compare each with the trades.",
   limits: {
     warn: rate(0.01, "Warn at this share of judged quotes"),
     instrument_warn: rate(0.1, "Warn at this share of one instrument's judged quotes"),

@@ -35,10 +35,8 @@ class Spreads extends Tally implements Meter {
 
   private found(batch: Batch, row: number): void {
     const { bid_price, ask_price } = batch.quotes;
-    this.bad++;
-    // A wide quote is still what the market showed, so it is no incident.
-    if (!this.evidence.wantsSample) return;
-    this.evidence.sample(
+    this.countBad(batch.quotes.type[row]);
+    this.evidence.add(
       spotOf(batch, batch.quotes, row),
       () => `bid ${shown(bid_price[row])} and ask ${shown(ask_price[row])} are over ${this.widest} apart`,
     );
@@ -47,9 +45,10 @@ class Spreads extends Tally implements Meter {
 
 export const spreadBounds = defineCheck({
   name: "spread_bounds",
+  title: "Spreads too wide",
   level: "market",
   about: "Stated quotes whose spread is too wide to be a market.",
-  rule: "A quote that is crossed or has an empty side is not judged.",
+  rule: "A quote that is crossed or has an empty side is not judged. Within the limits a wide quote is what the market showed, and no incident.",
   remedy:
     "One side is on another scale or holds a placeholder. If the stream really is of thin markets, raise its limit in the config.",
   limits: {
@@ -61,6 +60,6 @@ export const spreadBounds = defineCheck({
   measure: (scan, limits) => new Spreads(scan, limits),
   judge(_scan, limits, meter) {
     if (meter.judged === 0) return meter.skip("no stated quote has a bid and an ask above or at it");
-    return meter.verdict(gradeFrom(meter.share, limits), `quotes have a spread over ${meter.widest}`, limits);
+    return meter.verdict(gradeFrom(meter.worstShare, limits), `quotes have a spread over ${meter.widest}`, limits);
   },
 });

@@ -2,6 +2,8 @@ import { count, percent } from "../../../base/wording.js";
 import type { Status } from "../../../model/result.js";
 import type { Verdict } from "../../../model/verdict.js";
 import { limitsText, skip } from "../../../model/verdict.js";
+import type { TypeShare } from "../by-type.js";
+import { typeAlone, worstType } from "../by-type.js";
 import type { Scan } from "../check.js";
 import { Evidence } from "./evidence.js";
 
@@ -11,9 +13,28 @@ export class Tally {
   unjudged = 0;
   bad = 0;
   readonly evidence: Evidence;
+  /** The findings that leave incidents even within the limits. */
+  protected certain: Evidence | undefined;
+  private readonly badByType: Float64Array;
 
-  constructor(scan: Scan) {
+  constructor(protected readonly scan: Scan) {
     this.evidence = new Evidence(scan);
+    this.badByType = new Float64Array(scan.venue.messages.length);
+  }
+
+  /** Counts a bad row, against its message type too. */
+  protected countBad(type: number): void {
+    this.bad++;
+    this.badByType[type]++;
+  }
+
+  private get worst(): TypeShare | undefined {
+    return worstType(this.scan.venue, this.badByType, this.scan.ledger.typeRows);
+  }
+
+  /** The share to grade: that of all judged rows, or of one type if that is higher. */
+  get worstShare(): number {
+    return Math.max(this.share, this.worst?.share ?? 0);
   }
 
   get share(): number {
@@ -29,8 +50,8 @@ export class Tally {
   verdict(status: Status, what: string, limits: Record<"warn" | "fail", number>): Verdict {
     const { share, bad, judged, unjudged } = this;
     const numbers = `${count(bad)} of ${count(judged)}; ${count(unjudged)} not judged`;
-    const detail = `${percent(share)} of ${what} (${numbers}; ${limitsText(limits.warn, limits.fail)})`;
-    return this.evidence.verdict(status, detail, { rate: share, bad, judged, unjudged });
+    const detail = `${percent(share)} of ${what} (${numbers}; ${limitsText(limits.warn, limits.fail)})${typeAlone(this.worst, share)}`;
+    return this.evidence.verdict(status, detail, { rate: this.worstShare, bad, judged, unjudged }, this.certain);
   }
 }
 

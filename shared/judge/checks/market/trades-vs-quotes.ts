@@ -10,10 +10,11 @@ const NAMED = 20;
 
 export const tradesVsQuotes = defineCheck({
   name: "trades_vs_quotes",
+  title: "Trades near their quotes",
   level: "market",
   about:
     "Trades that lie outside the lowest bid and highest ask in force within a few seconds of them. Quotes are stated ones and the tops of rebuilt books.",
-  rule: "Times are receive times where there are any. One instrument can warn on its own. Replayed trades, REST pages and trades before an instrument's first quote are not judged.",
+  rule: "Times are receive times where there are any. One instrument can warn on its own. Replayed trades, REST pages, trades off the book and those before an instrument's first quote are not judged. The fills of one order fit if the first does. A trade at five times the tolerance is always an incident.",
   remedy:
     "Trades and quotes are on different scales or under each other's names, or the quotes froze while trades went on.",
   limits: {

@@ -16,6 +16,7 @@ function comesOnSubscribing({ messages, traits }: Venue, name: string): boolean 
 
 export const volumeBaseline = defineCheck({
   name: "volume_baseline",
+  title: "Rows against earlier days",
   level: "market",
   about: "Rows per message type, against the median of the stream's last promoted days before this one.",
   rule: "Warns when a type falls below its share of the median, and fails when a large type is gone. Held days, and days read from another source, are never in the baseline. A part day, or one with more quiet hours, expects less in proportion. Snapshots that come only on subscribing are not judged.",

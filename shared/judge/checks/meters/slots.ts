@@ -1,3 +1,4 @@
+import { sumOf } from "../../../base/numbers.js";
 import { MINUTE, toIso, type Window } from "../../../base/time.js";
 import { lengthOf, union, without } from "../../../base/windows.js";
 import { counted } from "../../../base/wording.js";
@@ -6,14 +7,25 @@ import type { Sample } from "../../../model/result.js";
 import { aboutDataset } from "../../../model/verdict.js";
 import { type QuietHours, quietIn } from "../../config/quiet-hours.js";
 import type { Meter, Scan } from "../check.js";
+import type { LineTimes } from "./line-times.js";
+import { lineTimes } from "./line-times.js";
+import { NumberedSpans } from "./numbered-spans.js";
 
 export const SLOT = 15 * MINUTE;
+
+/** A hole is chance if the stream's pace around it would have put data in fewer of its minutes than this. */
+const DUE_MINUTES = 12;
+/** The pace is taken over this many slots on each side. */
+const AROUND = 8;
 
 export interface Coverage {
   /** Empty slots that touch quiet hours are left out of both counts. */
   slots: number;
   empty: number;
+  /** Slots with no data that the stream's pace or the exchange's numbers explain. They are not among `empty`. */
+  explained: number;
   /** The stretches of empty slots. */
+  holes: Window[];
   samples: Sample[];
 }
 
@@ -23,12 +35,17 @@ export class Slots implements Meter {
   /** A window's last few minutes belong to the slot before them: on their own they could be empty by chance. */
   private readonly last: number;
   private readonly rows = new Map<number, number>();
+  /** A bit for each minute of a slot that has data. */
+  private readonly minutes = new Map<number, number>();
+  private readonly spans: NumberedSpans;
 
   constructor(
     private readonly window: Window | undefined,
     private readonly quietHours: QuietHours,
     private readonly sampleLimit: number,
+    clock: LineTimes,
   ) {
+    this.spans = new NumberedSpans(clock, (time) => Math.floor((time - this.origin) / SLOT));
     this.origin = window?.start ?? 0;
     this.last = window ? Math.max(0, Math.floor((window.end - window.start) / SLOT) - 1) : Number.POSITIVE_INFINITY;
   }
@@ -41,15 +58,17 @@ export class Slots implements Meter {
 
   add(batch: Batch): void {
     for (const table of batch.market) this.addRows(table);
+    this.spans.add(batch);
   }
 
   private addRows({ length, time, is_snapshot }: MarketRows): void {
     for (let row = 0; row < length; ) {
       const slot = is_snapshot[row] === 1 ? Number.NaN : this.slotOf(time[row]);
-      row++;
+      const minute = Math.floor((time[row++] - this.origin) / MINUTE);
       if (Number.isNaN(slot)) continue;
-      const start = this.origin + slot * SLOT;
-      const end = Math.min(start + SLOT, this.window?.end ?? Number.POSITIVE_INFINITY);
+      this.minutes.set(slot, (this.minutes.get(slot) ?? 0) | (1 << (minute - (slot * SLOT) / MINUTE)));
+      const start = this.origin + minute * MINUTE;
+      const end = Math.min(start + MINUTE, this.window?.end ?? Number.POSITIVE_INFINITY);
       let rows = 1;
       for (; row < length && time[row] >= start && time[row] < end; row++) if (is_snapshot[row] !== 1) rows++;
       this.rows.set(slot, (this.rows.get(slot) ?? 0) + rows);
@@ -72,18 +91,50 @@ export class Slots implements Meter {
       end: Math.ceil((end - this.origin) / SLOT),
     }));
     const settled = union([...quiet, ...filled.map((slot) => ({ start: slot, end: slot + 1 }))]);
-    const holes = without({ start: first, end: last + 1 }, settled);
+    const gaps = without({ start: first, end: last + 1 }, settled);
+    const holes = gaps.filter(
+      (gap) => !this.spans.lostNothingIn(gap) && !this.isChance(gap, { start: first, end: last + 1 }),
+    );
     const samples = holes
       .slice(0, this.sampleLimit)
       .map(({ start, end }) =>
         aboutDataset(`no data from ${toIso(timeOf(start))} to ${toIso(timeOf(end))} (${counted(end - start, "slot")})`),
       );
     const empty = lengthOf(holes);
-    return empty + filled.length > 0 ? { slots: empty + filled.length, empty, samples } : undefined;
+    const total = lengthOf(gaps) + filled.length;
+    const times = holes.map(({ start, end }) => ({ start: timeOf(start), end: timeOf(end) - 1 }));
+    return total > 0 ? { slots: total, empty, explained: lengthOf(gaps) - empty, holes: times, samples } : undefined;
+  }
+
+  /** Goes by the slower side, as a market slows down into its quiet hours. All bounds are slots. */
+  private isChance(hole: Window, all: Window): boolean {
+    const paces = [
+      this.paceIn(Math.max(all.start, hole.start - AROUND), hole.start),
+      this.paceIn(hole.end, Math.min(all.end, hole.end + AROUND)),
+    ].filter((pace) => pace > 0);
+    // Slots with data lie on both sides of a long outage, however few are near it.
+    const overall = this.minutes.size / (all.end - all.start - (hole.end - hole.start));
+    return paces.length > 0 && Math.max(Math.min(...paces), overall) * (hole.end - hole.start) < DUE_MINUTES;
+  }
+
+  /** Minutes with data per slot. Other holes do not make a busy stream look thin. */
+  private paceIn(from: number, to: number): number {
+    const counts = Array.from(
+      { length: to - from },
+      (_, at) => (this.minutes.get(from + at) ?? 0).toString(2).replaceAll("0", "").length,
+    );
+    const total = sumOf(counts);
+    return total && Math.max(total / counts.length, total / counts.filter(Boolean).length - 1);
   }
 }
 
-export const slots = ({ recording, quietHours, sampleLimit }: Scan): Slots =>
-  new Slots(recording.window, quietHours, sampleLimit);
+export const slots = ({ recording, quietHours, sampleLimit, shared }: Scan): Slots =>
+  new Slots(recording.window, quietHours, sampleLimit, shared(lineTimes));
+
+/** The end of a detail, which starts with a semicolon unless it is empty. */
+export const explainedText = ({ explained }: Coverage): string =>
+  explained > 0
+    ? `; the stream's own pace or the exchange's numbers explain ${counted(explained, "slot")} with no data`
+    : "";
 
 export const NO_TIMES = "no live row has a time";

@@ -1,10 +1,13 @@
 import { count, percent } from "../../../base/wording.js";
 import { grade, limitsText } from "../../../model/verdict.js";
+import { TELLING_ROWS } from "../by-type.js";
 import { defineCheck, MIN_ROWS, rate, typeRate } from "../check.js";
+import type { FieldTotal } from "../meters/field-issues.js";
 import { fieldIssues } from "../meters/field-issues.js";
 
 export const nullRates = defineCheck({
   name: "null_rates",
+  title: "Missing required fields",
   level: "structure",
   about:
     "How often a required field is null or absent. A quote with none of its prices counts; an empty side does not.",
@@ -21,10 +24,12 @@ export const nullRates = defineCheck({
     return undefined;
   },
   judge(scan, limits) {
+    const shareOf = ({ count: nulls, type }: FieldTotal): number =>
+      typeRate(scan, nulls, type, nulls < TELLING_ROWS ? limits.min_rows : 0);
     const fields = scan
       .shared(fieldIssues)
       .with("missing")
-      .map((issue) => ({ ...issue, share: typeRate(scan, issue.count, issue.type, limits.min_rows) }))
+      .map((issue) => ({ ...issue, share: shareOf(issue) }))
       .sort((a, b) => b.share - a.share);
     const [worst] = fields;
     const bounds = limitsText(limits.warn, limits.fail);

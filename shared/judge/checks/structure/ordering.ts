@@ -3,17 +3,23 @@ import { MILLISECOND, toIso } from "../../../base/time.js";
 import { clipped, count, percent } from "../../../base/wording.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
 import { limitsText } from "../../../model/verdict.js";
+import { typeAlone, worstType } from "../by-type.js";
 import { anyWarns, defineCheck, gradeAny, type Meter, type Scan } from "../check.js";
+import { Evidence, spotOf } from "../market/evidence.js";
 import { Samples } from "../samples.js";
 
 class Order implements Meter {
   sequenceBack = 0;
   timeBack = 0;
   readonly samples = new Samples();
+  readonly evidence: Evidence;
+  readonly backByType: Float64Array;
   /** Per message type, each instrument's last exchange time. */
   private readonly lastTimes: Float64Array[];
 
   constructor(private readonly scan: Scan) {
+    this.evidence = new Evidence(scan);
+    this.backByType = new Float64Array(scan.venue.messages.length);
     this.lastTimes = scan.venue.messages.map(() => new Float64Array(0));
   }
 
@@ -46,33 +52,45 @@ class Order implements Meter {
     }
   }
 
-  private wentBack(batch: Batch, { instrument, line, ts_event }: MarketRows, row: number, before: number): void {
+  private wentBack(batch: Batch, rows: MarketRows, row: number, before: number): void {
+    const { instrument, line, ts_event, type } = rows;
     // A line that the recorder's sequence shows to be late has been counted.
     if (batch.lines.recorder_step[line[row]] < 0) return;
     this.timeBack++;
-    if (!this.samples.wanted) return;
-    const name = clipped(this.scan.names.text(instrument[row]));
-    const by = (before - ts_event[row]) / MILLISECOND;
-    this.samples.add(batch, line[row], `${name}: exchange time goes back ${by} ms, to ${toIso(ts_event[row])}`);
+    this.backByType[type[row]]++;
+    const what = (): string =>
+      `exchange time goes back ${(before - ts_event[row]) / MILLISECOND} ms, to ${toIso(ts_event[row])}`;
+    // Either this row is dated too early, or the one before it too late.
+    const spot = spotOf(batch, rows, row);
+    for (const time of [spot.time, before]) this.evidence.incident({ ...spot, time }, time, what);
+    if (this.samples.wanted)
+      this.samples.add(batch, line[row], `${clipped(this.scan.names.text(instrument[row]))}: ${what()}`);
   }
 }
 
 export const ordering = defineCheck({
   name: "ordering",
+  title: "Messages out of order",
   level: "structure",
   about: "The recorder sequence goes back, or exchange time goes back within one instrument and type.",
-  rule: "Redeliveries, snapshots and REST pages are not counted.",
+  rule: "Redeliveries, snapshots and REST pages are not counted. The limits also hold for each message type alone.",
   remedy: "Files were merged or renamed out of order, or two connectors wrote to one stream.",
   limits: anyWarns("rows"),
   measure: (scan) => new Order(scan),
-  judge({ ledger }, limits, { sequenceBack, timeBack, samples }) {
+  judge({ ledger, venue }, limits, { sequenceBack, timeBack, samples, backByType, evidence }) {
     const back = sequenceBack + timeBack;
     const share = back / Math.max(1, back, ledger.totalRows);
     const numbers = `${count(sequenceBack)} by recorder sequence and ${count(timeBack)} by exchange time`;
+    const worst = worstType(venue, backByType, ledger.typeRows);
+    const most = Math.max(share, worst?.share ?? 0);
     return {
-      status: gradeAny(share, limits),
-      detail: `${percent(share)} of rows are out of order (${numbers}; ${limitsText(limits.warn, limits.fail)})`,
-      metrics: { rate: share, sequence_back: sequenceBack, time_back: timeBack },
+      status: gradeAny(most, limits),
+      ...(timeBack > sequenceBack && {
+        cause: "Two connections wrote to one stream, a file is there twice, or some exchange times are wrong.",
+      }),
+      incidents: evidence.incidents(),
+      detail: `${percent(share)} of rows are out of order (${numbers}; ${limitsText(limits.warn, limits.fail)})${typeAlone(worst, share)}`,
+      metrics: { rate: most, sequence_back: sequenceBack, time_back: timeBack },
       samples: samples.list,
     };
   },

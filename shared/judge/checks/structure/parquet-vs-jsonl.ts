@@ -1,13 +1,33 @@
-import { count, counted, listed, percent } from "../../../base/wording.js";
+import { SECOND } from "../../../base/time.js";
+import { clipped, count, counted, listed, percent } from "../../../base/wording.js";
 import { unzippedName } from "../../../input/listing/files.js";
+import { hasConversion } from "../../../input/listing/has-conversion.js";
 import type { Batch } from "../../../model/batch.js";
 import type { Sample } from "../../../model/result.js";
-import type { Verdict } from "../../../model/verdict.js";
+import type { Affected } from "../../../model/tables.js";
+import type { Finding, Verdict } from "../../../model/verdict.js";
 import { aboutFile, grade, limitsText } from "../../../model/verdict.js";
+import { tableOfType, typeAlone, worstType } from "../by-type.js";
 import { defineCheck, type Meter, rate, type Scan } from "../check.js";
+import { IncidentsByTable } from "../incidents.js";
+import type { LineTimes } from "../meters/line-times.js";
+import { lineTimes } from "../meters/line-times.js";
 import { Samples } from "../samples.js";
 
 const MOST_UNKNOWN_TYPES = 100;
+
+/** Across instruments and types, exchange time is out of order by up to this. */
+const DISORDER = 3 * SECOND;
+
+const CAUSES = {
+  unknown:
+    "The venue sends a type of message that is not declared. Declare it in the venue, or upgrade tickgate, and replay the day.",
+  broken: "The recorder died in mid-write, or two programs wrote to one file. The excluded table has each line.",
+  invalid: "A field is missing or has changed its form. The excluded table has each message, with the reason.",
+  unaccounted: "A file was changed after its manifest was written. Restore the file, or write the manifest again.",
+  noParquet:
+    "The recorder's conversion to Parquet has not run for this day. The raw lines are not affected, but whoever reads that Parquet lacks the day.",
+};
 
 class Unconverted implements Meter {
   readonly unknownTypes = new Map<string, number>();
@@ -15,20 +35,66 @@ class Unconverted implements Meter {
   readonly invalid = new Samples();
   notJson = 0;
   dropped = 0;
+  /** Invalid messages per type. */
+  readonly droppedByType: Float64Array;
+  private readonly holes = new IncidentsByTable();
+  /** The tables that lost a message since the last line with a time, each with why. */
+  private readonly open = new Map<Affected | null, string>();
+  private lastTime = Number.NaN;
+
+  constructor(
+    private readonly scan: Scan,
+    private readonly clock: LineTimes,
+  ) {
+    this.droppedByType = new Float64Array(scan.venue.messages.length);
+  }
+
+  /** A message that cannot be read lies between the lines around it. */
+  incidents(): Finding[] {
+    this.closeAt(Number.NaN);
+    return this.holes.list();
+  }
+
+  private closeAt(time: number): void {
+    for (const [table, reason] of this.open)
+      this.holes.of(table).add(null, this.lastTime - DISORDER, time + DISORDER, `a message cannot be read: ${reason}`);
+    this.open.clear();
+  }
+
+  private passLines(from: number, to: number): void {
+    const { times } = this.clock;
+    let next = from;
+    while (next < to && Number.isNaN(times[next])) next++;
+    if (next === to) return;
+    this.closeAt(times[next]);
+    let last = to - 1;
+    while (Number.isNaN(times[last])) last--;
+    this.lastTime = times[last];
+  }
 
   add(batch: Batch): void {
     const { unknownTypes } = this;
-    for (const { cause, type = "", line, reason } of batch.exclusions) {
+    const { venue } = this.scan;
+    let passed = 0;
+    for (const { cause, type = "", line, reason, elements } of batch.exclusions) {
+      if (cause !== "unknown" && cause !== "not_json" && cause !== "invalid") continue;
+      this.passLines(passed, line);
+      passed = line;
+      const index = venue.messages.findIndex((message) => message.type === type);
+      if (index >= 0) this.droppedByType[index] += Math.max(1, elements);
+      const table = tableOfType(venue, type);
+      if (table !== null || index < 0) this.open.set(table, clipped(reason));
       if (cause === "unknown") {
         if (unknownTypes.has(type) || unknownTypes.size < MOST_UNKNOWN_TYPES)
           unknownTypes.set(type, (unknownTypes.get(type) ?? 0) + 1);
         this.unknown.add(batch, line, reason);
-      } else if (cause === "not_json" || cause === "invalid") {
+      } else {
         if (cause === "not_json") this.notJson++;
         else this.dropped++;
         this.invalid.add(batch, line, type ? `${type}: ${reason}` : reason);
       }
     }
+    this.passLines(passed, batch.lines.length);
   }
 }
 
@@ -46,7 +112,7 @@ function reconcile({ recording }: Scan): { unaccounted: number; samples: Sample[
   return { unaccounted, samples };
 }
 
-function judgeLines(scan: Scan, limits: Record<"warn" | "fail", number>, meter: Unconverted): Verdict {
+function judgeLines(scan: Scan, limits: Record<"warn" | "fail" | "type_fail", number>, meter: Unconverted): Verdict {
   const { lines } = scan.ledger;
   const { unaccounted, samples } = reconcile(scan);
   const bad = lines.invalid + unaccounted;
@@ -57,10 +123,15 @@ function judgeLines(scan: Scan, limits: Record<"warn" | "fail", number>, meter: 
   );
   const unknown = [...meter.unknownTypes].map(([type, n]) => `${type} (${count(n)})`);
   const numbers = `${count(lines.invalid)} invalid and ${count(unaccounted)} unaccounted for, of ${count(dataLines)}`;
-  const cause = meter.invalid.list.length > 0 ? `; the first: ${meter.invalid.list[0].detail}` : "";
-  const converted = `${percent(share)} of data lines are not converted (${numbers}; ${limitsText(limits.warn, limits.fail)})${cause}`;
+  const worst = worstType(scan.venue, meter.droppedByType, scan.ledger.typeElements);
+  const isTypeLost = worst !== undefined && worst.share > Math.max(limits.type_fail, limits.fail);
+  const first = meter.invalid.list.length > 0 ? `; the first: ${meter.invalid.list[0].detail}` : "";
+  const converted = `${percent(share)} of data lines are not converted (${numbers}; ${limitsText(limits.warn, limits.fail)})${typeAlone(worst, share)}${first}`;
+  const status = grade(lines.unknown > 0 || share > limits.fail || isTypeLost, share > limits.warn);
+  const kind = unaccounted > lines.invalid ? "unaccounted" : meter.notJson > meter.dropped ? "broken" : "invalid";
   return {
-    status: grade(lines.unknown > 0 || share > limits.fail, share > limits.warn),
+    status,
+    ...(status !== "pass" && { cause: CAUSES[lines.unknown > 0 ? "unknown" : kind] }),
     detail: lines.unknown > 0 ? `no declaration for ${listed(unknown)}, and any unknown type fails` : converted,
     metrics: {
       rate: share,
@@ -74,19 +145,39 @@ function judgeLines(scan: Scan, limits: Record<"warn" | "fail", number>, meter: 
   };
 }
 
+/** Researchers can read the recorder's own Parquet, so a day without it matters even where raw lines are promoted. */
+function withParquetHabit({ recording, earlierDays = [] }: Scan, verdict: Verdict): Verdict {
+  const hasParquet = hasConversion(recording);
+  const metrics = { ...verdict.metrics, has_parquet: hasParquet };
+  const known = earlierDays.map((day) => day.metrics.parquet_vs_jsonl?.has_parquet).filter((had) => had !== undefined);
+  const had = known.filter(Boolean).length;
+  if (hasParquet || had === 0 || 2 * had < known.length || verdict.status === "fail") return { ...verdict, metrics };
+  const lack = `the recorder's Parquet is missing, and ${count(had)} of the last ${counted(known.length, "promoted day")} had it`;
+  if (verdict.status === "warn") return { ...verdict, metrics, detail: `${verdict.detail}; also, ${lack}` };
+  return { ...verdict, metrics, status: "warn", detail: lack, cause: CAUSES.noParquet };
+}
+
 export const parquetVsJsonl = defineCheck({
   name: "parquet_vs_jsonl",
+  title: "Every line is read",
   level: "structure",
   about:
     "Every raw line is accounted for: converted, or counted as control, duplicate or empty, and each file has the lines that its manifest says. The recorder's Parquet has the rows that its manifest, or the raw lines beside it, call for. The gate runs it again on the staged files.",
-  rule: "Any message type with no declaration also fails. Parquet that only lies beside raw lines at most warns.",
+  rule: "Any message type with no declaration also fails. Parquet that only lies beside raw lines at most warns, and so does its absence where at least half of the stream's last promoted days had it. The time around a message that cannot be read is an incident.",
   remedy:
     "An unknown type needs a declaration in its venue. Broken lines usually come from an archiver that died in mid-write.",
   limits: {
     warn: rate(0, "Warn above this share of data lines unconverted or unaccounted for"),
     fail: rate(0.001, "Fail above this share of data lines unconverted or unaccounted for"),
+    type_fail: rate(
+      0.01,
+      "Fail above this share of one type's messages, if they are ten or more and it is above fail too",
+    ),
   },
-  measure: () => new Unconverted(),
-  judge: (scan, limits, meter) =>
-    scan.source.audit({ of: "lines", limits, invalid: meter.invalid.list, own: () => judgeLines(scan, limits, meter) }),
+  measure: (scan) => new Unconverted(scan, scan.shared(lineTimes)),
+  judge(scan, limits, meter) {
+    const own = (): Verdict => judgeLines(scan, limits, meter);
+    const verdict = scan.source.audit({ of: "lines", limits, invalid: meter.invalid.list, own });
+    return withParquetHabit(scan, { ...verdict, incidents: [...(verdict.incidents ?? []), ...meter.incidents()] });
+  },
 });

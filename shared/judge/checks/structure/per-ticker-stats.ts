@@ -41,6 +41,7 @@ class InstrumentStats implements Meter {
 
 export const perTickerStats = defineCheck({
   name: "per_ticker_stats",
+  title: "Rows per instrument",
   level: "structure",
   about: "Rows and time covered per instrument, with the busiest and the quietest.",
   rule: "Always passes.",

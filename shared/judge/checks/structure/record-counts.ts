@@ -1,4 +1,4 @@
-import { count, counted } from "../../../base/wording.js";
+import { count, counted, listed } from "../../../base/wording.js";
 import { defineCheck, type Scan } from "../check.js";
 
 /** Kept rows per data type, for the types that have any. */
@@ -9,19 +9,26 @@ export const rowsByType = ({ venue, ledger }: Pick<Scan, "venue" | "ledger">): R
 
 export const recordCounts = defineCheck({
   name: "record_counts",
+  title: "Rows per message type",
   level: "structure",
-  about: "Rows per message type.",
-  rule: "Fails when there are no rows.",
+  about: "Rows per message type, and the documented messages that no table takes, such as candles.",
+  rule: "Fails when there are neither.",
   remedy:
     "The connector subscribed to nothing, or the files are of another feed. See parquet_vs_jsonl for lines that were not read.",
   limits: {},
   judge(scan) {
     const rows = scan.ledger.totalRows;
     const byType = rowsByType(scan);
-    const metrics = { rows, by_type: byType };
+    const others = scan.venue.messages
+      .map(({ type, kind }, index) => [type, kind === "other" ? scan.ledger.typeElements[index] : 0] as const)
+      .filter(([, messages]) => messages > 0);
+    const metrics = { rows, by_type: byType, other: Object.fromEntries(others) };
+    const aside =
+      others.length > 0 ? `; no table takes ${listed(others.map(([type, n]) => `${type} (${count(n)})`))}` : "";
+    if (rows === 0 && others.length > 0) return { status: "pass", detail: `no rows${aside}`, metrics };
     if (rows === 0)
       return { status: "fail", detail: `no rows in ${counted(scan.ledger.lines.total, "line")}`, metrics };
     const types = Object.entries(byType).map(([type, n]) => `${type} ${count(n)}`);
-    return { status: "pass", detail: `${counted(rows, "row")}: ${types.join(", ")}`, metrics };
+    return { status: "pass", detail: `${counted(rows, "row")}: ${types.join(", ")}${aside}`, metrics };
   },
 });

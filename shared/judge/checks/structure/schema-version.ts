@@ -3,6 +3,7 @@ import { defineCheck } from "../check.js";
 
 export const schemaVersion = defineCheck({
   name: "schema_version",
+  title: "Known file versions",
   level: "structure",
   about: "Parquet files name a known schema version in their footers. The gate runs it on the staged files.",
   rule: "Warns on a file with no version. Fails on a version that is not known, unless the file only lies beside raw lines.",

@@ -1,16 +1,18 @@
 import { count, percent } from "../../../base/wording.js";
 import { grade, limitsText, skip } from "../../../model/verdict.js";
 import { defineCheck, rate } from "../check.js";
-import { NO_TIMES, slots } from "../meters/slots.js";
+import { forAllInstruments } from "../incidents.js";
+import { explainedText, NO_TIMES, slots } from "../meters/slots.js";
 
 export const tsContinuity = defineCheck({
   name: "ts_continuity",
+  title: "Empty quarter hours",
   level: "structure",
   about:
     "The share of 15-minute slots with no live data, by exchange time, or receive time for messages that have none.",
-  rule: "Snapshots do not fill a slot.",
+  rule: "Snapshots and heartbeats do not fill a slot. An empty slot does not count if the exchange's numbers go on unbroken across it, or if the stream is so thin around it that data was due in fewer than 12 minutes of the hole.",
   remedy:
-    "The connector was down, or the market was shut. Compare with connection_uptime. For a stream that is thin by nature, raise the limits.",
+    "The connector was down, or the market was shut. Compare with connection_uptime. If the market is shut at those times, set quiet_hours in the config.",
   limits: {
     warn: rate(0.05, "Warn at this share of empty slots"),
     fail: rate(0.15, "Fail above this share of empty slots"),
@@ -22,11 +24,13 @@ export const tsContinuity = defineCheck({
     const { empty, slots: total, samples } = coverage;
     const share = empty / total;
     const numbers = `${count(empty)} of ${count(total)}; ${limitsText(limits.warn, limits.fail)}`;
+    const status = grade(share > limits.fail, share > 0 && share >= limits.warn);
     return {
-      status: grade(share > limits.fail, share > 0 && share >= limits.warn),
-      detail: `${percent(share)} of 15-minute slots are empty (${numbers})`,
-      metrics: { rate: share, empty, slots: total },
+      status,
+      detail: `${percent(share)} of 15-minute slots are empty (${numbers})${explainedText(coverage)}`,
+      metrics: { rate: share, empty, explained: coverage.explained, slots: total },
       samples,
+      incidents: status === "pass" ? [] : coverage.holes.map((hole) => forAllInstruments(hole, "no live data came")),
     };
   },
 });

@@ -1,0 +1,60 @@
+import { sumOf } from "../../../base/numbers.js";
+import { SECOND } from "../../../base/time.js";
+import { count, counted, percent } from "../../../base/wording.js";
+import { limitsText, skip } from "../../../model/verdict.js";
+import { TELLING_ROWS } from "../by-type.js";
+import { anyWarns, defineCheck, duration, gradeAny } from "../check.js";
+import { extent } from "../meters/extent.js";
+import type { Account } from "./stated-volume.js";
+import { StatedVolume } from "./stated-volume.js";
+
+const CAUSES = {
+  missing:
+    "Trades were lost before the recorder numbered them, or their sizes are on too small a scale. Lost trades can often be fetched from the venue's REST API.",
+  surplus: "Trade sizes are on too large a scale, trades came twice under new ids, or the ticker froze.",
+};
+
+export const tradesVsVolume = defineCheck({
+  name: "trades_vs_volume",
+  title: "Trades add up to the stated volume",
+  level: "market",
+  about:
+    "The sizes of each instrument's trades against the rise in the volume that its quotes state. It shows trades that were lost one by one, and sizes at another scale.",
+  rule: "Only for a venue whose quotes state a running sum of trades, and for instruments with a recorded trade, since quotes can be subscribed to alone. Any difference warns. It takes ten to fail, so that one large trade does not hold a day.",
+  remedy: CAUSES.missing,
+  limits: {
+    ...anyWarns("the volume", 0.05),
+    window: duration(5, "How far a quote may lead or trail the trades that it counts"),
+  },
+  measure(scan, limits) {
+    scan.shared(extent);
+    return scan.venue.traits.tickerVolumeSumsTrades ? new StatedVolume(scan, limits.window * SECOND) : undefined;
+  },
+  judge(scan, limits, meter) {
+    if (!meter) return skip("this venue's quotes state no running sum of trades");
+    meter.finish(scan.shared(extent).last);
+    const judged = [...meter.accounts].filter(([, { all, quotes }]) => all.size > 0 && quotes > 0);
+    if (judged.length === 0) return skip("no instrument has both trades and quotes that state a volume");
+    const total = (of: (account: Account) => number): number => sumOf(judged.map(([, account]) => of(account)));
+    const [missing, surplus] = [total((one) => one.missing), total((one) => one.surplus)];
+    const findings = total((one) => one.findings);
+    const share = Math.min(1, (missing + surplus) / (total((one) => one.all.size) + missing));
+    const samples = judged.flatMap(([, account]) => account.samples).sort((a, b) => a.spot.time - b.spot.time);
+    for (const { spot, what } of samples) meter.evidence.sample(spot, what);
+
+    const status = gradeAny(share, limits);
+    const numbers = `${count(Math.round(missing))} missing and ${count(Math.round(surplus))} too much, in ${counted(findings, "place")}`;
+    const verdict = meter.evidence.verdict(
+      status === "fail" && findings < TELLING_ROWS ? "warn" : status,
+      `trades differ from the stated volume by ${percent(share)} (${numbers}; ${limitsText(limits.warn, limits.fail)})`,
+      { rate: share, missing, surplus, findings, instruments: judged.length },
+      meter.evidence,
+    );
+    const names = new Set<string | null>([null, ...judged.map(([id]) => scan.names.text(id))]);
+    return {
+      ...verdict,
+      incidents: verdict.incidents?.filter(({ instrument }) => names.has(instrument)),
+      ...(surplus > missing && { cause: CAUSES.surplus }),
+    };
+  },
+});

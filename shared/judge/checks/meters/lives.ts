@@ -1,0 +1,90 @@
+import { grown } from "../../../base/bytes.js";
+import type { Window } from "../../../base/time.js";
+import { MINUTE } from "../../../base/time.js";
+import type { Batch, MarketRows } from "../../../model/batch.js";
+import type { Meter, Scan } from "../check.js";
+
+/** A shorter pause of one instrument is not kept. */
+export const LEAST_PAUSE = 30 * MINUTE;
+/** A gap of up to this many times an instrument's mean gap is nothing unusual. */
+export const USUAL_GAPS = 5;
+
+const NO_LINE = 2 ** 30;
+
+/** An instrument's numbers lie side by side. */
+const [FIRST, LAST, MINUTES, NEXT_MINUTE, WIDTH] = [0, 1, 2, 3, 4];
+
+/** An instrument's live data so far. */
+export interface Life extends Window {
+  instrument: number;
+  /** In how many minutes it had data, and the mean time from one of those to the next. */
+  minutes: number;
+  meanGap: number;
+}
+
+/** A life up to a pause, and when it went on. That is infinity if it never did. */
+export interface Pause extends Life {
+  until: number;
+}
+
+/** When each instrument had live data, and where it paused for longer than it usually does. */
+export class Lives implements Meter {
+  /** The starts of the minutes in which any instrument had data. */
+  readonly minutes = new Set<number>();
+  readonly pauses: Pause[] = [];
+  private state = new Float64Array(0);
+
+  constructor(private readonly scan: Scan) {}
+
+  /** Rows are taken in the order of their lines, or the first table of a batch would seem to follow a pause. */
+  add({ trades, quotes, book }: Batch): void {
+    this.state = grown(this.state, WIDTH * this.scan.names.size);
+    const head = (rows: MarketRows, row: number): number => (row < rows.length ? rows.line[row] : NO_LINE);
+    for (let trade = 0, quote = 0, level = 0; trade < trades.length || quote < quotes.length || level < book.length; ) {
+      trade = this.addRows(trades, trade, Math.min(head(quotes, quote), head(book, level)));
+      quote = this.addRows(quotes, quote, Math.min(head(trades, trade), head(book, level)));
+      level = this.addRows(book, level, Math.min(head(trades, trade), head(quotes, quote)));
+    }
+  }
+
+  /** Those of the instruments that had live data. */
+  all(): Life[] {
+    const ids = Array.from({ length: this.state.length / WIDTH }, (_, id) => id);
+    return ids.filter((id) => this.state[WIDTH * id + MINUTES] > 0).map((id) => this.lifeOf(id));
+  }
+
+  private lifeOf(instrument: number): Life {
+    const [start, end, minutes] = this.state.subarray(WIDTH * instrument, WIDTH * (instrument + 1));
+    return { instrument, start, end, minutes, meanGap: Math.max(MINUTE, (end - start) / minutes) };
+  }
+
+  /** Takes rows up to and with those of `lastLine`, and gives the next. */
+  private addRows({ length, line, instrument, time, is_snapshot }: MarketRows, from: number, lastLine: number): number {
+    const { state } = this;
+    let row = from;
+    for (; row < length && line[row] <= lastLine; row++) {
+      if (is_snapshot[row] === 1) continue;
+      const at = WIDTH * instrument[row];
+      if (time[row] >= state[at + NEXT_MINUTE]) this.enterMinute(instrument[row], time[row]);
+      else if (time[row] > state[at + LAST]) state[at + LAST] = time[row];
+    }
+    return row;
+  }
+
+  private enterMinute(id: number, now: number): void {
+    const { window } = this.scan.recording;
+    if (window && !(now >= window.start && now < window.end)) return;
+    const { state } = this;
+    const at = WIDTH * id;
+    if (state[at + MINUTES] === 0) state[at + FIRST] = now;
+    else if (now - state[at + LAST] >= LEAST_PAUSE) {
+      const life = this.lifeOf(id);
+      if (now - life.end > USUAL_GAPS * life.meanGap) this.pauses.push({ ...life, until: now });
+    }
+    const minute = Math.floor(now / MINUTE) * MINUTE;
+    this.minutes.add(minute);
+    state[at + MINUTES]++;
+    state[at + LAST] = now;
+    state[at + NEXT_MINUTE] = minute + MINUTE;
+  }
+}

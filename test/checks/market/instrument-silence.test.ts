@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { DAY_START } from "../../support/dataset.js";
+import { futures, judgeWith, kalshi, micros, times } from "./frames.js";
+
+const judge = judgeWith("instrument_silence");
+const MINUTE = 60_000;
+
+/** Four hours in which each instrument has a row in the minutes that `isLive` allows. */
+const hours = (instruments, isLive, row) =>
+  times(240, (minute) =>
+    times(instruments, (id) => (isLive(id, minute) ? row(minute * MINUTE, id) : [])).flat(),
+  ).flat();
+const pairs = (isLive) => hours(12, isLive, (ms, id) => futures.trade(ms, 5, { product_id: `PF_${id}` }));
+const contracts = (isLive, price = 0.5) =>
+  hours(24, isLive, (ms, id) => kalshi.trade(ms, price, { market_ticker: `KX-${id}` }));
+
+test.each([
+  ["ten of twelve stop", (id, minute) => id < 2 || minute < 100, "warn"],
+  ["four pause for an hour", (id, minute) => id > 3 || minute < 100 || minute > 160, "warn"],
+  ["two stop", (id, minute) => id > 1 || minute < 100, "pass"],
+  ["all pause", (_id, minute) => minute < 100 || minute > 160, "pass"],
+  ["they expire one by one", (id, minute) => id < 2 || minute < 18 * id, "pass"],
+  ["new ones replace them", (id, minute) => id < 2 || (id < 7 ? minute < 100 : minute >= 100), "pass"],
+])("%s", async (_name, isLive, status) => {
+  expect((await judge("kraken-futures", pairs(isLive))).status).toBe(status);
+});
+
+test("each silent instrument has an incident, and no other", async () => {
+  const { incidents } = await judge(
+    "kraken-futures",
+    pairs((id, minute) => id > 3 || minute < 100 || minute > 160),
+  );
+  const hole = { affects: null, ts_start: micros(99 * MINUTE) + 1, ts_end: micros(161 * MINUTE) - 1 };
+  expect(incidents).toMatchObject(times(4, (id) => ({ instrument: `PF_${id}`, ...hole })));
+});
+
+const stop = (id, minute) => id < 2 || minute < 100;
+const closing = times(24, (id) => ({
+  type: "market_lifecycle_v2",
+  msg: { market_ticker: `KX-${id}`, event_type: "created", close_ts: (DAY_START + 100 * MINUTE) / 1000 },
+}));
+
+test.each([
+  ["for no reason", contracts(stop), "warn"],
+  ["once they are decided", contracts(stop, 0.99), "pass"],
+  ["at their closing time", [...closing, ...contracts(stop)], "pass"],
+])("contracts that stop together %s", async (_name, lines, status) => {
+  expect((await judge("kalshi", lines)).status).toBe(status);
+});
