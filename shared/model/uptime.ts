@@ -9,6 +9,8 @@ export interface UptimeSeries {
 
 export interface UptimeQuery {
   feed: string;
+  /** Other names of the feed, which a gauge's label may have in its place. */
+  aliases?: readonly string[];
   stream: string;
   /** The gauge's `category` label, where that is not the stream's name. */
   category?: string;

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { UsageError } from "../../shared/base/errors.js";
+import { dayWindow, toIso } from "../../shared/base/time.js";
 import { loadConfig, parseConfig } from "../../shared/judge/config/config.js";
+import { quietIn } from "../../shared/judge/config/quiet-hours.js";
 import { tickgate } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { writeDataset } from "../support/dataset.js";
@@ -78,7 +80,15 @@ test.each([
   ],
   ["feeds: {kalshy: {}}", '"feeds.kalshy"'],
   ["limits: {duplicates: {fail: 5}}", "limits.duplicates.fail"],
-  ["limits: {duplicates: {fail: 5%}}", "limits.duplicates.fail"],
+  ["limits: {duplicates: {fail: 105%}}", "limits.duplicates.fail"],
+  ["limits: {time_window: {margin_seconds: 5%}}", "limits.time_window.margin_seconds"],
+  ["limits: {duplicates: {warn: 5%}}", "limits.duplicates: warn (5%) is above fail (1%)"],
+  ["limits: {data_coverage: {warn: 0.5, fail: 0.9}}", "warn (50%) is below fail (90%)"],
+  [
+    "limits: {ordering: {warn: 0.5%}}\nfeeds: {kalshi: {streams: {a: {limits: {ordering: {fail: 0.1%}}}}}}",
+    "feeds.kalshi.streams.a.limits.ordering: warn (0.5%) is above fail (0.1%)",
+  ],
+  ["notify: {webhook: hooks.example/secret}", "notify.webhook: give a URL"],
   ["limits:\n  duplicates:\n    fail: 0,05", "limits.duplicates.fail"],
   ["limits: {time_window: {margin_seconds: .inf}}", "limits.time_window.margin_seconds"],
   ["policy: {block_on_warn: [shema]}", "policy.block_on_warn"],
@@ -91,6 +101,18 @@ test.each([
   expect(error).toBeInstanceOf(UsageError);
   expect(error.message).toMatch(/^gate\.yaml: .*$/);
   expect(error.message).toContain(place);
+});
+
+test("a percentage is exactly its share, and a fail limit may be tightened alone", async () => {
+  const { limits } = (await load("limits: {null_rates: {fail: 0.07%}}")).settings("kalshi");
+  expect(limits.null_rates.fail).toBe(0.0007);
+});
+
+test("a venue's maintenance is quiet, beside the config's own hours", async () => {
+  const config = await configOf({ quiet_hours: [{ zone: "UTC", from: "00:00", to: "01:00" }] });
+  const quiet = (name: string) =>
+    quietIn(config.settings(name).quietHours, dayWindow("2026-07-02")).map(({ start }) => toIso(start).slice(11, 16));
+  expect([quiet("kalshi"), quiet(feed)]).toEqual([["00:00", "07:00"], ["00:00"]]);
 });
 
 test("sources may name a feed by its folder's name", async () => {

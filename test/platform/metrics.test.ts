@@ -67,6 +67,14 @@ describe.each(Object.entries(ADAPTERS))("metrics, %s", (_, open) => {
     expect(await metrics.uptime({ ...query, feed: 'a "quoted" feed' })).toEqual([]);
   });
 
+  it("takes a series that is labelled with an alias of the feed", async () => {
+    const metrics = await open(
+      ["kraken", "kraken-spot", "kalshi"].map((feed) => ({ feed, shard: feed, points: minutes(1, 2) })),
+    );
+    const series = await metrics.uptime({ ...query, feed: "kraken", aliases: ["kraken-spot"] });
+    expect(series.map(({ shard }) => shard)).toEqual(["kraken", "kraken-spot"]);
+  });
+
   it("takes every measurement without throwing, also while its service refuses", async () => {
     const metrics = await open();
     google.cloud.monitoring.fault = () => 7;

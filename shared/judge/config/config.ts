@@ -9,8 +9,9 @@ import { sha256 } from "../../model/objects.js";
 import { feedName } from "../../venues/index.js";
 import { BUILT_IN, type Catalog } from "../catalog.js";
 import type { Limits } from "../checks/runner.js";
+import { crossedLimits, twinNotes } from "./limits.js";
 import { withModules } from "./modules.js";
-import type { QuietHours } from "./quiet-hours.js";
+import { type QuietHours, quietHours as quietRules } from "./quiet-hours.js";
 import { type ConfigFile, configSchema, DEFAULT_POLICY, namedModules, type Policy } from "./schema.js";
 
 /** What holds for one stream. */
@@ -42,6 +43,41 @@ export class Config {
     return path && resolve(this.folder, path);
   }
 
+  /** See `twinNotes`. */
+  twinsOf(failing: readonly string[], feed: string, stream?: string): string[] {
+    return twinNotes(failing, this.settings(feed, stream).limits, this.catalog.checks);
+  }
+
+  /**
+   * The first scope in which a `warn` that the config sets lies past its `fail`. A `fail` that is only tightened past
+   * the default `warn` does just what it says, and is let be.
+   */
+  get contradiction(): string | undefined {
+    const places = Object.entries(this.file.feeds ?? {}).flatMap(([feed, scope]) => [
+      { feed, stream: undefined, path: `feeds.${feed}.` },
+      ...Object.keys(scope?.streams ?? {}).map((stream) => ({
+        feed,
+        stream,
+        path: `feeds.${feed}.streams.${stream}.`,
+      })),
+    ]);
+    for (const { feed, stream, path } of [{ feed: "", stream: undefined, path: "" }, ...places]) {
+      const { limits } = this.settings(feed, stream);
+      for (const check of this.catalog.checks) {
+        const setsWarn = this.scopes(feed, stream).some((scope) => scope?.limits?.[check.name]?.warn !== undefined);
+        const crossed = setsWarn && crossedLimits(check, limits[check.name]);
+        if (crossed) return `${path}limits.${check.name}: ${crossed}`;
+      }
+    }
+    return undefined;
+  }
+
+  /** From the widest to the narrowest. */
+  private scopes(feed: string, stream: string | undefined) {
+    const ofFeed = own(this.file.feeds, feed);
+    return [this.file, ofFeed, stream === undefined ? undefined : own(ofFeed?.streams, stream)];
+  }
+
   includes(feed: string): boolean {
     const names = (feeds: string[]): boolean => feeds.some((name) => feedName(this.catalog.venues, name) === feed);
     const { only, skip = [] } = this.file.sources ?? {};
@@ -50,8 +86,7 @@ export class Config {
 
   /** The defaults, then what the config says of all feeds, of this feed and of this stream. */
   settings(feed: string, stream?: string): Settings {
-    const ofFeed = own(this.file.feeds, feed);
-    const scopes = [this.file, ofFeed, stream === undefined ? undefined : own(ofFeed?.streams, stream)];
+    const scopes = this.scopes(feed, stream);
     const limits = Object.fromEntries(
       this.catalog.checks.map(({ name, limits: declared }) => {
         const defaults = Object.fromEntries(Object.entries(declared).map(([key, limit]) => [key, limit.default]));
@@ -59,7 +94,11 @@ export class Config {
       }),
     );
     const policy: Policy = Object.assign({ ...DEFAULT_POLICY }, ...scopes.map((scope) => scope?.policy), this.forced);
-    const quietHours = scopes.findLast((scope) => scope?.quiet_hours)?.quiet_hours ?? [];
+    const shutHours = this.catalog.venues.find((venue) => venue.feed === feed)?.traits.shutHours ?? [];
+    const quietHours = [
+      ...(scopes.findLast((scope) => scope?.quiet_hours)?.quiet_hours ?? []),
+      ...quietRules.parse(shutHours),
+    ];
     const recorder = scopes.findLast((scope) => scope?.recorder)?.recorder ?? undefined;
     const settings = { limits, policy, quietHours, recorder };
     return { ...settings, hash: sha256(JSON.stringify(settings)).slice(0, 16) };
@@ -77,7 +116,10 @@ export async function configOf(document: unknown, origin: string, folder: string
     return parsed.data;
   };
   const catalog = await withModules(base, checked(namedModules).modules ?? [], folder);
-  return new Config(checked(configSchema(catalog)), catalog, folder);
+  const config = new Config(checked(configSchema(catalog)), catalog, folder);
+  const { contradiction } = config;
+  if (contradiction) throw new UsageError(`${origin}: ${contradiction}`);
+  return config;
 }
 
 /** `text` is YAML or JSON. */

@@ -29,7 +29,20 @@ export type Policy = typeof DEFAULT_POLICY;
 
 const span = z.number().min(0).max(1_000_000);
 
-const limitSchema = ({ unit }: Limit) => (unit === "rate" ? z.number().min(0).max(1) : z.number().min(0));
+const SHARE = "give a share from 0 to 1, or a percentage such as 5%";
+
+/** The point is moved in the text, since 0.07 / 100 is not the number that 0.0007 is. */
+function fromPercentage(value: unknown): unknown {
+  const digits = typeof value === "string" && /^(\d*\.?\d+) ?%$/.exec(value)?.[1];
+  return digits ? Number(`${digits}e-2`) : value;
+}
+
+const share = z.preprocess(fromPercentage, z.number(SHARE).min(0, SHARE).max(1, SHARE));
+
+const limitSchema = ({ unit }: Limit) => (unit === "rate" ? share : z.number().min(0));
+
+/** The URL is a secret, so the message does not quote it. */
+export const webhookUrl = z.url({ protocol: /^https?$/, error: "give a URL that starts with https:// or http://" });
 
 const limitsSchema = ({ limits }: Check) =>
   z.strictObject(
@@ -72,6 +85,7 @@ export function configSchema({ checks, venues }: Catalog) {
       /** A JSON file of connection gauge series, for the embedded platform. */
       uptime_file: z.string().min(1),
     }),
+    notify: section({ webhook: webhookUrl }),
     ...scope,
     feeds: section(Object.fromEntries(venues.map((venue) => [venue.feed, feed]))),
   });

@@ -56,7 +56,13 @@ export class Monitoring {
 
   constructor(private readonly project: string) {}
 
-  async uptime({ project, filter }: UptimeSettings, query: UptimeQuery): Promise<UptimeSeries[]> {
+  async uptime(settings: UptimeSettings, query: UptimeQuery): Promise<UptimeSeries[]> {
+    const names = settings.filter.includes("{feed}") ? [query.feed, ...(query.aliases ?? [])] : [query.feed];
+    return (await Promise.all(names.map((feed) => this.labelled(settings, { ...query, feed })))).flat();
+  }
+
+  /** The series under one name of the feed. */
+  private async labelled({ project, filter }: UptimeSettings, query: UptimeQuery): Promise<UptimeSeries[]> {
     const { window } = query;
     // A user's own filter has the last word on what belongs to the stream, and a metric that it misspells is an error.
     const isUsual = filter === DEFAULT_UPTIME_FILTER;

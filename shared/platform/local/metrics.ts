@@ -35,9 +35,9 @@ export class FileMetrics implements Metrics {
     }
   }
 
-  async uptime({ feed, stream, window }: UptimeQuery): Promise<UptimeSeries[] | undefined> {
+  async uptime({ feed, aliases = [], stream, window }: UptimeQuery): Promise<UptimeSeries[] | undefined> {
     return this.series
-      ?.filter((series) => series.feed === feed && (series.stream ?? stream) === stream)
+      ?.filter((series) => [feed, ...aliases].includes(series.feed) && (series.stream ?? stream) === stream)
       .map(({ shard, points }) => ({
         shard,
         points: points.filter(({ time }) => time >= window.start && time <= window.end),
