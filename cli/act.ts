@@ -11,7 +11,7 @@ import type { DatasetState } from "../shared/lifecycle/state.js";
 import { stageOf } from "../shared/lifecycle/transitions.js";
 import { PARALLEL_REQUESTS } from "../shared/model/objects.js";
 import { isDeployed, refuseClock, type WorkspaceOptions } from "./options.js";
-import { datasetLines, nextLines, summaryOf } from "./render.js";
+import { datasetLines, nextLines, summaryOf, twinLines } from "./render.js";
 import { inWorkspace } from "./session.js";
 import { EXIT, note, print } from "./terminal.js";
 import { requireDataset, viewing } from "./view.js";
@@ -112,12 +112,15 @@ export async function act(options: WorkspaceOptions, choose: Choose, wish: Wish)
     const states = await choose(context.platform);
     const deliveries = await send(context.platform, states, wish, context.now());
     const failures = new Map((await drain(context)).map(({ id, error }) => [id, messageOf(error)]));
-    return Promise.all(
+    const all = await Promise.all(
       states.map(async (before, index) => {
         const acted = actedOn(before, await requireDataset(context.platform, before.id), deliveries[index]);
         return { ...acted, error: failures.get(before.id) ?? acted.error };
       }),
     );
+    const judged = wish.kind === "replay" ? all.map(({ after }) => after) : [];
+    for (const line of twinLines(judged, context.config)) note(line);
+    return all;
   });
 }
 

@@ -1,4 +1,5 @@
 import { UsageError } from "../shared/base/errors.js";
+import { flagsText } from "../shared/base/wording.js";
 import type { Platform } from "../shared/lifecycle/ports.js";
 import { type DatasetState, STATES, type State } from "../shared/lifecycle/state.js";
 import type { FilterOptions } from "./options.js";
@@ -30,6 +31,10 @@ export async function listFiltered(platform: Platform, options: StateFilterOptio
   const feed = options.feed === undefined ? undefined : await feedNamed(platform, options.feed);
   return platform.state.list({ states, feed, from: options.from, to: options.to });
 }
+
+/** The filters as they were given. Empty if there are none. */
+export const filterText = ({ state, feed, from, to }: StateFilterOptions): string =>
+  flagsText({ state: state?.join(","), feed, from, to }).trim();
 
 export const isFiltered = ({ state, feed, from, to }: StateFilterOptions): boolean =>
   [state, feed, from, to].some((value) => value !== undefined);

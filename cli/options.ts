@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import { UsageError } from "../shared/base/errors.js";
 import { isDate } from "../shared/base/time.js";
@@ -6,6 +8,9 @@ import { SOURCE_CHOICES, type SourceChoice } from "../shared/input/listing/sourc
 /** The flags that several commands share, each declared once. */
 
 export const DEFAULT_WORKSPACE = "tickgate-workspace";
+
+/** The config that a workspace uses when none is named. */
+export const ownConfig = (workspace: string): string => join(workspace, "tickgate.yaml");
 
 export interface CommonOptions {
   json?: boolean;
@@ -20,6 +25,12 @@ export interface WorkspaceOptions extends CommonOptions {
   project?: string;
   deployment?: string;
   now?: Date;
+}
+
+export function withOwnConfig<T extends WorkspaceOptions>(options: T): T {
+  const { workspace, project, config } = options;
+  const isOwn = workspace && !project && config === undefined && existsSync(ownConfig(workspace));
+  return isOwn ? { ...options, config: ownConfig(workspace) } : options;
 }
 
 export function isDeployed({ project, deployment }: WorkspaceOptions): boolean {
@@ -79,8 +90,29 @@ const parseText = (most: number) => (text: string) => {
   return text.trim();
 };
 
+/** What an offered command or an example leaves for the user to fill in: no word at all, or one in angle brackets. */
+const PLACEHOLDER = /^[^\p{L}\p{N}]*$|^<[^<>]*>$|^(todo|tbd|xxx+)$/iu;
+
+function parseReason(text: string): string {
+  const reason = parseText(2000)(text);
+  if (PLACEHOLDER.test(reason)) throw new InvalidArgumentError("That is a placeholder. Say why, for the record.");
+  return reason;
+}
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
+
+/** In milliseconds. */
+export function parseInterval(text: string): number {
+  const [, amount, unit] = /^(\d+)([smh])$/.exec(text) ?? [];
+  const interval = Number(amount) * UNIT_MS[unit];
+  if (!(interval > 0 && interval <= 24 * UNIT_MS.h)) throw new InvalidArgumentError("Give 1s to 24h, such as 15m.");
+  return interval;
+}
+
 export const commonOptions = (): Option[] => [
-  new Option("--config <file>", "limits and policy, as YAML or JSON").env("TICKGATE_CONFIG"),
+  new Option("--config <file>", "limits and policy, as YAML or JSON (default: a workspace's tickgate.yaml)").env(
+    "TICKGATE_CONFIG",
+  ),
   new Option("--json", "print one JSON document"),
 ];
 
@@ -112,7 +144,7 @@ export const stateOption = (): Option =>
 
 /** Who acts and why, for the record. With no `usualReason`, a reason must be given. */
 export function actionOptions(usualReason?: string): Option[] {
-  const reason = new Option("--reason <text>", "why, for the record").argParser(parseText(2000));
+  const reason = new Option("--reason <text>", "why, for the record").argParser(parseReason);
   return [
     usualReason ? reason.default(usualReason) : reason.makeOptionMandatory(),
     new Option("--actor <name>", "who, for the record (default: your user name)")

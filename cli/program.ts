@@ -1,6 +1,7 @@
 import { Command, type Option } from "commander";
 import { PRODUCT_VERSION } from "../shared/base/version.js";
-import { commonOptions } from "./options.js";
+import type { WorkspaceOptions } from "./options.js";
+import { commonOptions, withOwnConfig } from "./options.js";
 import { plain } from "./terminal.js";
 
 /** How a command is declared. A command's code is loaded only when it runs, so that help is quick. */
@@ -29,6 +30,7 @@ export function command(usage: string, description: string, options: Option[], l
   const declared = program.command(usage).description(description);
   for (const option of [...options, ...commonOptions()]) declared.addOption(option);
   return declared.action(async (...args: unknown[]) => {
+    Object.assign(declared.opts(), withOwnConfig(declared.opts<WorkspaceOptions>()));
     process.exitCode = await (await load()).default(...(args as never[]));
   });
 }

@@ -1,10 +1,15 @@
-import { count, counted, flagsText } from "../shared/base/wording.js";
+import { resolve } from "node:path";
+import { count, counted, flagsText, percent } from "../shared/base/wording.js";
 import type { Check } from "../shared/judge/checks/check.js";
+import type { Config } from "../shared/judge/config/config.js";
 import type { LineCounts } from "../shared/judge/ledger/ledger.js";
-import { nextCommand, reasonOf } from "../shared/lifecycle/advice.js";
+import { adviceOf, nextSteps, reasonOf } from "../shared/lifecycle/advice.js";
 import type { DatasetState } from "../shared/lifecycle/state.js";
+import type { Report } from "../shared/model/report.js";
 import type { CheckResult, Sample } from "../shared/model/result.js";
-import { DEFAULT_WORKSPACE, type WorkspaceOptions } from "./options.js";
+import { AFFECTED } from "../shared/model/tables.js";
+import { causeOf, checkNamed, problemsOf, usableText } from "../shared/report/figures.js";
+import { DEFAULT_WORKSPACE, ownConfig, type WorkspaceOptions } from "./options.js";
 import { plain, table } from "./terminal.js";
 
 /** How results and datasets read on a terminal. */
@@ -14,19 +19,41 @@ const SHOWN_SAMPLES = 3;
 export const placeOf = ({ file, line }: Sample): string =>
   file === null ? "" : line === null ? `${file}: ` : `${file} line ${line}: `;
 
-function evidence({ status, samples, check }: CheckResult, checks: readonly Check[]): string[] {
+/** A report keeps only a check's first findings, so their number is not given as if it were the whole. */
+function evidence(result: CheckResult, checks: readonly Check[]): string[] {
+  const { status, samples } = result;
   if (status !== "warn" && status !== "fail") return [];
-  const more = samples.length - SHOWN_SAMPLES;
-  const remedy = checks.find(({ name }) => name === check)?.remedy;
+  const cause = causeOf(result, checks);
   return [
     ...samples.slice(0, SHOWN_SAMPLES).map((sample) => placeOf(sample) + sample.detail),
-    ...(more > 0 ? [`and ${count(more)} more with --json`] : []),
-    ...(remedy ? [`usual cause: ${remedy}`] : []),
+    ...(samples.length > SHOWN_SAMPLES ? ["and more: --json has further examples"] : []),
+    ...(cause ? [`usual cause: ${cause}`] : []),
   ].map((line) => `    ${line}`);
 }
 
-export const resultLines = (results: readonly CheckResult[], checks: readonly Check[]): string[] =>
-  table(results.flatMap((result) => [[result.check, result.status, result.detail], ...evidence(result, checks)]));
+/** What failed comes first, and then what warned. */
+export function resultLines(results: readonly CheckResult[], checks: readonly Check[]): string[] {
+  const ordered = [...new Set([...problemsOf(results), ...results])];
+  return table(
+    ordered.flatMap((result) => {
+      const title = checkNamed(checks, result.check)?.title;
+      return [
+        [result.check, result.status, title ? `${title}: ${result.detail}` : result.detail],
+        ...evidence(result, checks),
+      ];
+    }),
+  );
+}
+
+/** What was read, and how much of it can be used. */
+export function readingLines(report: Report): string[] {
+  const usable = usableText(report.usable);
+  return [
+    ...(report.envelope ? [plain(`Envelope: ${report.envelope}`)] : []),
+    ledgerLine(report.lines),
+    ...(usable ? [`Usable: ${usable}`] : []),
+  ];
+}
 
 export function ledgerLine({ total, ...classes }: LineCounts): string {
   const parts = Object.entries(classes).map(([name, lines]) => `${count(lines)} ${name}`);
@@ -43,11 +70,29 @@ function revisionCell({ revision, published_revision: published }: DatasetState)
   return published === null || published === revision ? String(revision) : `${revision} (${published} published)`;
 }
 
-export const datasetLines = (states: readonly DatasetState[]): string[] =>
-  table([
-    ["DATASET", "STATE", "REV", "REASON"],
-    ...states.map((dataset) => [dataset.id, dataset.state, revisionCell(dataset), reasonOf(dataset)]),
+export function datasetLines(states: readonly DatasetState[], { withUsable = false } = {}): string[] {
+  const tables = AFFECTED.filter(
+    (name) => withUsable && states.some(({ judged }) => judged?.usable[name] !== undefined),
+  );
+  const shares = ({ judged }: DatasetState): string[] =>
+    tables.map((name) => (judged?.usable[name] === undefined ? "-" : percent(judged.usable[name])));
+  return table([
+    [
+      "DATASET",
+      "STATE",
+      "REV",
+      ...tables.map((name, at) => `${at === 0 ? "USABLE: " : ""}${name.toUpperCase()}`),
+      "REASON",
+    ],
+    ...states.map((dataset) => [
+      dataset.id,
+      dataset.state,
+      revisionCell(dataset),
+      ...shares(dataset),
+      reasonOf(dataset),
+    ]),
   ]);
+}
 
 export function tallyLine(states: readonly DatasetState[]): string {
   const tally = new Map<string, number>();
@@ -56,15 +101,33 @@ export function tallyLine(states: readonly DatasetState[]): string {
   return counted(states.length, "dataset") + (parts.length > 0 ? `: ${parts.join(", ")}` : "");
 }
 
-/** A command for the user to run next, with the flags that lead it to the same datasets and limits. */
-export function commandLine(command: string, { project, deployment, workspace, config }: WorkspaceOptions): string {
-  const place = project ? { project, deployment } : workspace === DEFAULT_WORKSPACE ? {} : { workspace };
-  return plain(command + flagsText({ ...place, config }));
+function placeFlags({ project, deployment, workspace, config }: WorkspaceOptions): string {
+  if (project) return flagsText({ project, deployment, config });
+  return flagsText({
+    workspace: workspace === DEFAULT_WORKSPACE ? undefined : workspace,
+    config: config === ownConfig(workspace) ? undefined : config,
+  });
 }
 
+/** A page or a message is read from anywhere, so its commands name their workspace and config in full. */
+export const fullFlags = ({ project, deployment, workspace, config }: WorkspaceOptions): string =>
+  placeFlags({
+    project,
+    deployment,
+    workspace: resolve(workspace),
+    config: config && !project ? resolve(config) : undefined,
+  });
+
+/** A command for the user to run next, with the flags that lead it to the same datasets and limits. */
+export const commandLine = (command: string, options: WorkspaceOptions): string => plain(command + placeFlags(options));
+
 export function nextLines(state: DatasetState, options: WorkspaceOptions): string[] {
-  const command = nextCommand(state);
-  if (command === undefined) return [];
-  const purpose = state.closed_by_operator ? "To reopen it" : state.held_by.length > 0 ? "To publish anyway" : "Next";
-  return ["", `${purpose}: ${commandLine(command, options)}`];
+  const advice = adviceOf(state);
+  const steps = nextSteps(state).flatMap(({ does, command }) => [`${does}:`, `  ${commandLine(command, options)}`]);
+  return advice || steps.length > 0 ? ["", ...(advice ? [advice] : []), ...steps] : [];
 }
+
+export const twinLines = (states: readonly DatasetState[], config: Config): string[] =>
+  states.flatMap(({ id, held_by, feed, stream }) =>
+    config.twinsOf(held_by, feed, stream).map((text) => `${id}: ${text}`),
+  );

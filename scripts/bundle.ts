@@ -58,8 +58,9 @@ function writeConfig(out: string, config: string, companions: readonly string[])
 function tryConfig(out: string): void {
   const loader = JSON.stringify(pathToFileURL(join(out, "dist/shared/judge/config/config.js")).href);
   const script = `try {
-    const { uptimeFile } = await (await import(${loader})).loadConfig(process.argv[1]);
+    const { uptimeFile, file } = await (await import(${loader})).loadConfig(process.argv[1]);
     if (uptimeFile) throw new Error("a deployment reads uptime from Monitoring: leave out uptime_file");
+    if (file.notify?.webhook) throw new Error("a bundle is no place for a secret: leave out notify.webhook, and set Terraform's webhook_secret");
   } catch (error) {
     console.error(error.message + (/Cannot find module/.test(error.message) ? ": add it with --include" : ""));
     process.exit(1);

@@ -1,12 +1,35 @@
+import { count, counted } from "../../shared/base/wording.js";
+import type { Config } from "../../shared/judge/config/config.js";
 import { loadConfig } from "../../shared/judge/config/config.js";
+import type { Report } from "../../shared/model/report.js";
+import type { Status } from "../../shared/model/result.js";
 import { judgePaths } from "../../shared/platform/judge-paths.js";
+import { problemsOf } from "../../shared/report/figures.js";
 import type { CommonOptions } from "../options.js";
 import { openProgress } from "../progress.js";
-import { ledgerLine, resultLines } from "../render.js";
+import { readingLines, resultLines } from "../render.js";
 import { EXIT, print, table } from "../terminal.js";
 import { workers } from "../threads.js";
 
-export default async function check(paths: string[], options: CommonOptions & { feed?: string }): Promise<number> {
+type Options = CommonOptions & { feed?: string; all?: boolean };
+
+function reportLines(report: Report, config: Config, { all }: Options): string[] {
+  const { checks, dataset, feed } = report;
+  const named = (wanted: Status): string[] =>
+    checks.filter(({ status }) => status === wanted).map(({ check }) => check);
+  const shown = all ? checks : problemsOf(checks);
+  const rest = `${counted(named("pass").length, "check")} passed, ${count(named("skip").length)} skipped: --all lists them`;
+  return [
+    ...resultLines(shown, config.catalog.checks),
+    ...config.twinsOf(named("fail"), feed, dataset?.split("/")[1]),
+    ...(shown.length > 0 ? [""] : []),
+    ...(all ? [] : [rest]),
+    ...readingLines(report),
+    ...table([[dataset ?? `${feed} captures`, report.status]]),
+  ];
+}
+
+export default async function check(paths: string[], options: Options): Promise<number> {
   const config = (await loadConfig(options.config)).withSource(options.source);
   const bar = await openProgress();
   const report = await judgePaths(paths, {
@@ -16,11 +39,6 @@ export default async function check(paths: string[], options: CommonOptions & { 
     progress: (done, total) => bar.update("check", done, total),
   }).finally(() => bar.stop());
 
-  print(options, report, () => [
-    ...resultLines(report.checks, config.catalog.checks),
-    "",
-    ledgerLine(report.lines),
-    ...table([[report.dataset ?? `${report.feed} captures`, report.status]]),
-  ]);
+  print(options, report, () => reportLines(report, config, options));
   return report.status === "fail" ? EXIT.dataFailed : EXIT.ok;
 }

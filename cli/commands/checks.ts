@@ -1,5 +1,6 @@
 import { describeCheck } from "../../shared/judge/checks/describe.js";
 import { loadConfig } from "../../shared/judge/config/config.js";
+import { checkNamed } from "../../shared/report/figures.js";
 import { type CommonOptions, requireChecks } from "../options.js";
 import { EXIT, print, table } from "../terminal.js";
 
@@ -18,7 +19,7 @@ export default async function checks(names: string[], options: CommonOptions): P
   print(options, { checks: described }, () =>
     described.flatMap(({ name, level, about, rule, remedy, limits }) =>
       table([
-        `${name} (${level})`,
+        [`${name} (${level})`, checkNamed(all, name)?.title].filter(Boolean).join(": "),
         `  ${about} ${rule}`,
         ...limits.map((limit) => [`    ${limit.name}`, limit.shown, limit.about]),
         `  Usual cause: ${remedy}`,

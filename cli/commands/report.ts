@@ -1,12 +1,13 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { counted, flagsText, plain } from "../../shared/base/wording.js";
+import { counted, plain } from "../../shared/base/wording.js";
 import { loadConfig } from "../../shared/judge/config/config.js";
 import { REPORTS_FOLDER } from "../../shared/report/layout.js";
 import { writeReport } from "../../shared/report/write-folder.js";
-import { listFiltered } from "../filter.js";
+import { filterText, listFiltered } from "../filter.js";
 import { type FilterOptions, isDeployed, type WorkspaceOptions } from "../options.js";
 import { openProgress } from "../progress.js";
+import { fullFlags } from "../render.js";
 import { EXIT, note, print } from "../terminal.js";
 import { viewing } from "../view.js";
 
@@ -14,26 +15,19 @@ type ReportOptions = WorkspaceOptions & FilterOptions & { out?: string };
 
 const DEPLOYED_FOLDER = "tickgate-report";
 
-/** A page is opened from anywhere, so its commands name their workspace and config in full. */
-function flagsOf(options: ReportOptions): string {
-  const { project, deployment, workspace, config } = options;
-  return flagsText(
-    isDeployed(options)
-      ? { project, deployment }
-      : { workspace: resolve(workspace), config: config && resolve(config) },
-  );
-}
-
 export default async function report(options: ReportOptions): Promise<number> {
   const config = await loadConfig(options.config);
-  const folder = options.out ?? (isDeployed(options) ? DEPLOYED_FOLDER : join(options.workspace, REPORTS_FOLDER));
+  const home = isDeployed(options) ? DEPLOYED_FOLDER : join(options.workspace, REPORTS_FOLDER);
+  const folder = options.out ?? home;
   const bar = await openProgress();
   const { overview, faults, datasets } = await viewing(options, async (platform) => {
     const states = await listFiltered(platform, options);
     const written = await writeReport(platform, states, {
       folder,
       config,
-      flags: flagsOf(options),
+      flags: fullFlags(options),
+      filter: filterText(options),
+      isHome: resolve(folder) === resolve(home),
       now: options.now ?? new Date(),
       progress: (done, total) => bar.update("report", done, total),
     });

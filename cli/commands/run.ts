@@ -1,13 +1,19 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { runCycle } from "../../functions/embedded.js";
 import { messageOf } from "../../shared/base/errors.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { isStopped } from "../../shared/lifecycle/transitions.js";
 import { refuseOverlap } from "../../shared/platform/local/workspace.js";
 import { openRawRoot } from "../../shared/platform/raw.js";
+import type { EndedCycle } from "../../shared/report/notify/after-cycle.js";
+import { afterCycle, webhookOf } from "../../shared/report/notify/after-cycle.js";
+import { CYCLE_LOG } from "../../shared/report/notify/cycle-log.js";
 import { requireVenue } from "../../shared/venues/index.js";
 import { requireRange } from "../filter.js";
-import { type FilterOptions, isDeployed, type WorkspaceOptions } from "../options.js";
-import { datasetLines, summaryOf, tallyLine } from "../render.js";
+import { type FilterOptions, isDeployed, type WorkspaceOptions, withOwnConfig } from "../options.js";
+import { datasetLines, fullFlags, summaryOf, tallyLine, twinLines } from "../render.js";
 import { inWorkspace } from "../session.js";
 import { EXIT, note, print } from "../terminal.js";
 
@@ -18,32 +24,48 @@ export interface RunResult {
   exitCode: number;
 }
 
-export function runRoot(root: string, options: WorkspaceOptions & FilterOptions): Promise<RunResult> {
+type Options = WorkspaceOptions & FilterOptions & { every?: number };
+
+/** One cycle in a workspace. Unless it `isWatched`, as the demo's is not, it is not recorded and no webhook is told. */
+export function runRoot(root: string, options: Options, { isWatched = false } = {}): Promise<RunResult> {
   const filter = { from: options.from, to: options.to, feed: options.feed };
   return inWorkspace(
     options,
     async (context) => {
       const { state, bus } = context.platform;
-      const { ids, driven, failures } = await runCycle(context, { root, ...filter });
+      const record = async (ended: Pick<EndedCycle, "failure" | "errors">): Promise<void> => {
+        if (!isWatched) return;
+        const cycle = { ...filter, ...ended, flags: fullFlags(options), webhook: webhookOf(context.config) };
+        const trouble = await afterCycle(context, cycle);
+        if (trouble) note(trouble);
+      };
+      const { ids, driven, failures } = await runCycle(context, { root, ...filter }).catch(async (error: unknown) => {
+        await record({ failure: messageOf(error) });
+        throw error;
+      });
+      await record({ errors: failures });
       for (const { id, error } of failures) note(`${id}: ${messageOf(error)}`);
       const datasets = (await state.list(filter)).filter(({ id }) => ids.has(id));
       const held = bus.outcomes.some((outcome) => isStopped(outcome.state));
       const exitCode = failures.length > 0 ? EXIT.error : held ? EXIT.dataFailed : EXIT.ok;
-      return { datasets, changed: datasets.filter(({ id }) => driven.has(id)), exitCode };
+      const changed = datasets.filter(({ id }) => driven.has(id));
+      for (const line of twinLines(changed, context.config)) note(line);
+      return { datasets, changed, exitCode };
     },
     async ({ catalog }) => {
       filter.feed &&= requireVenue(catalog.venues, filter.feed).feed;
-      await openRawRoot(root);
+      // Where the gate has run before, a raw root that is gone is left to fail the cycle, so that it is announced.
+      if (!existsSync(join(options.workspace, CYCLE_LOG))) await openRawRoot(root);
       refuseOverlap(root, options.workspace);
     },
   );
 }
 
-export default async function run(root: string, options: WorkspaceOptions & FilterOptions): Promise<number> {
-  requireRange(options);
+async function runOnce(root: string, options: Options, { isQuiet = false } = {}): Promise<number> {
   const { datasets, changed, exitCode } = isDeployed(options)
     ? await (await import("../run-deployed.js")).runDeployed(root, options)
-    : await runRoot(root, options);
+    : await runRoot(root, options, { isWatched: true });
+  if (isQuiet && changed.length === 0) return exitCode;
   if (datasets.length === 0)
     note(`found no dataset in ${root}: one is a folder {feed}/{stream}/{date} with a manifest`);
   print(options, { datasets: datasets.map(summaryOf) }, () => [
@@ -52,4 +74,17 @@ export default async function run(root: string, options: WorkspaceOptions & Filt
     tallyLine(datasets),
   ]);
   return exitCode;
+}
+
+/** An error in the first cycle ends the command, since it may be in the command itself. Later ones are only told. */
+export default async function run(root: string, options: Options): Promise<number> {
+  requireRange(options);
+  let started = performance.now();
+  const exitCode = await runOnce(root, options);
+  if (options.every === undefined) return exitCode;
+  for (;;) {
+    await setTimeout(Math.max(0, started + options.every - performance.now()));
+    started = performance.now();
+    await runOnce(root, withOwnConfig(options), { isQuiet: true }).catch((error: unknown) => note(messageOf(error)));
+  }
 }

@@ -1,11 +1,12 @@
 import { shellWord } from "../../shared/base/wording.js";
 import { loadConfig } from "../../shared/judge/config/config.js";
-import { nextCommand, reasonOf } from "../../shared/lifecycle/advice.js";
+import { decisionsOf, isAbsent, nextCommand, reasonOf } from "../../shared/lifecycle/advice.js";
 import { findReport } from "../../shared/lifecycle/reports.js";
 import type { Report } from "../../shared/model/report.js";
+import { excludedText } from "../../shared/report/figures.js";
 import { recordName } from "../../shared/tables/layout.js";
 import type { WorkspaceOptions } from "../options.js";
-import { commandLine, ledgerLine, nextLines, resultLines, summaryOf } from "../render.js";
+import { commandLine, nextLines, readingLines, resultLines, summaryOf } from "../render.js";
 import { EXIT, note, plain, print, table } from "../terminal.js";
 import { requireDataset, viewing } from "../view.js";
 
@@ -15,13 +16,14 @@ export interface ShowOptions extends WorkspaceOptions {
   line?: { file: string; line: number };
 }
 
-function evidenceLines(id: string, { checks, rows }: Report, options: ShowOptions): string[] {
+function evidenceLines(id: string, report: Report, options: ShowOptions): string[] {
+  const { checks, rows } = report;
   const worst = (status: string) => checks.find((result) => result.status === status && result.samples.length > 0);
   const first = worst("fail") ?? worst("warn");
   const command = (flags: string): string => commandLine(`tickgate show ${shellWord(id)} ${flags}`, options);
   return [
     ...(first ? [`Every finding, with its raw line: ${command(`--findings ${first.check}`)}`] : []),
-    ...(rows.excluded > 0 ? [`Every excluded line: ${command("--excluded")}`] : []),
+    ...(rows.excluded > 0 ? [`${excludedText(report)}. To list them: ${command("--excluded")}`] : []),
   ];
 }
 
@@ -45,6 +47,8 @@ export default async function show(id: string, options: ShowOptions): Promise<nu
     checks: report?.checks ?? [],
     lines: report?.lines ?? null,
     rows: report?.rows ?? null,
+    envelope: report?.envelope ?? null,
+    usable: report?.usable ?? {},
     held_by: state.held_by,
     waivers: state.waivers,
     record,
@@ -54,10 +58,22 @@ export default async function show(id: string, options: ShowOptions): Promise<nu
   const published = state.published_revision === null ? "none" : String(state.published_revision);
   print(options, document, () => [
     ...table([[id, state.state, `revision ${state.revision}, published ${published}`], reasonOf(state)]),
-    ...state.waivers.map(({ checks, actor, reason }) => plain(`${actor} waived ${checks.join(", ")}: ${reason}`)),
+    ...decisionsOf(state, history).map(({ what, actor, at, reason }) =>
+      plain(`${what} by ${actor} at ${at}: ${reason}`),
+    ),
     ...(record ? [plain(`Promotion record: ${record}`)] : []),
-    ...(report ? ["", ...resultLines(report.checks, config.catalog.checks), "", ledgerLine(report.lines)] : []),
-    ...(report ? evidenceLines(id, report, options) : []),
+    // Checks that pass on no data say nothing.
+    ...(report && isAbsent(state) ? ["No file has arrived, so there was nothing to check."] : []),
+    ...(report && !isAbsent(state)
+      ? [
+          "",
+          ...resultLines(report.checks, config.catalog.checks),
+          ...config.twinsOf(state.held_by, state.feed, state.stream),
+          "",
+          ...readingLines(report),
+          ...evidenceLines(id, report, options),
+        ]
+      : []),
     "",
     ...table(history.map(({ at, revision, state, actor, reason }) => [at, `rev ${revision}`, state, actor, reason])),
     ...nextLines(state, options),

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import {
   actionOptions,
   filterOptions,
+  parseInterval,
   parseNames,
   parsePlace,
   parseSeconds,
@@ -22,8 +23,12 @@ command(
 
 command(
   "check <paths...>",
-  "judge a dataset folder, or loose captures with --feed, and write nothing",
-  [new Option("--feed <feed>", "the feed of loose captures"), sourceOption()],
+  "judge dataset folders, or loose captures with --feed, and write nothing",
+  [
+    new Option("--feed <feed>", "the feed of loose captures"),
+    new Option("--all", "list every check, not just those that warned or failed"),
+    sourceOption(),
+  ],
   withThreads(() => import("../commands/check.js")),
 ).addHelpText(
   "after",
@@ -33,7 +38,14 @@ command(
 command(
   "run <raw-root>",
   "discover the datasets under a raw root, and take each through all four stages",
-  [...filterOptions(), sourceOption(), ...workspaceOptions()],
+  [
+    new Option("--every <interval>", "keep running, with a cycle this often, such as 15m")
+      .argParser(parseInterval)
+      .conflicts("project"),
+    ...filterOptions(),
+    sourceOption(),
+    ...workspaceOptions(),
+  ],
   withThreads(() => import("../commands/run.js")),
 ).addHelpText("after", "\nA dataset is a folder {feed}/{stream}/{date} with a manifest. The raw root is only read.");
 
@@ -44,6 +56,7 @@ command(
     stateOption(),
     ...filterOptions(),
     new Option("--all", "list every dataset, not just the newest"),
+    new Option("--strict", "exit 1 while anything needs attention, or the gate has stopped running"),
     ...workspaceOptions(),
   ],
   () => import("../commands/status.js"),

@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from "../../shared/base/errors.js";
+import { flagsText } from "../../shared/base/wording.js";
 import {
   type CycleReceipt,
   type CycleRequest,
@@ -7,6 +8,8 @@ import {
 } from "../../shared/lifecycle/cycle-request.js";
 import { MESSAGE_VERSION } from "../../shared/lifecycle/messages.js";
 import { jsonBytes } from "../../shared/model/objects.js";
+import type { EndedCycle } from "../../shared/report/notify/after-cycle.js";
+import { afterCycle, webhookOf } from "../../shared/report/notify/after-cycle.js";
 import { requireVenue } from "../../shared/venues/index.js";
 import { type DeliveryContext, handlerOf } from "../delivery.js";
 import { discover } from "./discover.js";
@@ -14,12 +17,24 @@ import { discover } from "./discover.js";
 /** One dataset's error is logged and left to the next cycle. */
 async function cycle(context: DeliveryContext, { from, to, ...request }: CycleRequest): Promise<CycleReceipt> {
   const { platform, config, instance, log } = context;
+  const { project, name } = instance.deployment.settings;
+  const record = async (ended: Omit<EndedCycle, "flags" | "webhook">): Promise<void> => {
+    const flags = flagsText({ project, deployment: name });
+    const trouble = await afterCycle(context, { ...ended, flags, webhook: webhookOf(config) });
+    if (trouble) log.warn({ event: "notify_failed" }, trouble);
+  };
   const { location: root } = await platform.raw(instance.rawRoot);
   if (request.root !== undefined && request.root !== root) {
     throw new UsageError(`this deployment reads ${root}, not ${request.root}`);
   }
   const feed = request.feed && requireVenue(config.catalog.venues, request.feed).feed;
-  const { listed, driven, ...done } = await discover(context, { root, feed, from, to });
+  const { listed, driven, ...done } = await discover(context, { root, feed, from, to }).catch(
+    async (error: unknown) => {
+      await record({ failure: messageOf(error) });
+      throw error;
+    },
+  );
+  await record({ feed, to, errors: done.errors });
   const errors = done.errors.map(({ id, error }) => ({ id, error: messageOf(error) }));
   for (const { id, error } of errors) log.error({ event: "failed", dataset: id }, error);
   return { version: MESSAGE_VERSION, listed, driven, errors };

@@ -1,6 +1,6 @@
 import { DAY, toMicros } from "../base/time.js";
 import { shellWord } from "../base/wording.js";
-import type { DatasetState } from "./state.js";
+import type { DatasetState, HistoryEvent } from "./state.js";
 import { stageOf } from "./transitions.js";
 
 /** What an operator should know and do, going by a dataset's state alone. */
@@ -23,12 +23,67 @@ export function needsAttention(state: DatasetState, now: Date): boolean {
   return state.state === "quarantined";
 }
 
-/** The command that would take the dataset further, if an operator's command would. */
-export function nextCommand(state: DatasetState): string | undefined {
+export interface Step {
+  /** What the command does, to be read before it is run. */
+  does: string;
+  command: string;
+}
+
+/** The commands refuse this, so one that is pasted unchanged does nothing. */
+const REASON = "--reason '...'";
+
+/** The commands that would take the dataset further. None undoes what an operator decided. */
+export function nextSteps(state: DatasetState): Step[] {
   const id = shellWord(state.id);
-  if (stageOf(state)) return state.error === null ? undefined : `tickgate replay ${id}`;
-  if (state.closed_by_operator) return `tickgate replay ${id}`;
-  if (state.state !== "quarantined") return undefined;
-  if (state.held_by.length > 0) return `tickgate release ${id} --waive ${state.held_by.join(",")} --reason '...'`;
-  return state.listing === "" ? `tickgate reject ${id} --reason '...'` : `tickgate replay ${id}`;
+  const replay = (does: string): Step => ({ does, command: `tickgate replay ${id}` });
+  if (stageOf(state)) return state.error === null ? [] : [replay("To try the stage again, once its error is mended")];
+  if (state.closed_by_operator || state.state !== "quarantined") return [];
+  const reject = {
+    does: "To close it unpublished, with your reason in place of the dots",
+    command: `tickgate reject ${id} ${REASON}`,
+  };
+  if (state.listing === "") return [reject];
+  const again = replay("To judge it again after a change of files or config, and publish it if it passes");
+  if (state.held_by.length === 0) return [again, reject];
+  const release = {
+    does: "To publish it in spite of what failed, with your reason in place of the dots",
+    command: `tickgate release ${id} --waive ${state.held_by.join(",")} ${REASON}`,
+  };
+  return [release, again, reject];
+}
+
+export const nextCommand = (state: DatasetState): string | undefined => nextSteps(state)[0]?.command;
+
+/** What to do, or to leave alone, where that is no command. */
+export function adviceOf(state: DatasetState): string | undefined {
+  if (stageOf(state))
+    return state.error === null ? "A stage is still to work on it. The next run takes it up." : undefined;
+  if (state.closed_by_operator) {
+    return "An operator closed this day, and nothing is left to do. A replay by its id would undo that, and publish the day if it passes.";
+  }
+  if (state.state === "rejected") return "It has no row to publish. Check what the recorder subscribes to.";
+  if (state.state === "incomplete" && state.waiting_for === "window") return "It is judged once its window has closed.";
+  if (state.state === "incomplete" || (state.state === "quarantined" && state.listing === "")) {
+    return "Check the recorder and its sync. Files that arrive are taken up by the next run.";
+  }
+  return undefined;
+}
+
+/** An expected day of which no file has come. */
+export const isAbsent = ({ state, listing }: DatasetState): boolean => listing === "" && state !== "promoted";
+
+export interface Decision {
+  what: string;
+  actor: string;
+  at: string;
+  reason: string;
+}
+
+/** What operators decided that still holds for this dataset: its waivers, and its rejection or revocation. */
+export function decisionsOf(state: DatasetState, history: readonly HistoryEvent[]): Decision[] {
+  const waivers = state.waivers.map(({ checks, ...signed }) => ({ what: `${checks.join(", ")} waived`, ...signed }));
+  const closing = state.closed_by_operator && !stageOf(state) ? history.at(-1) : undefined;
+  if (!closing) return waivers;
+  const { actor, at, reason } = closing;
+  return [...waivers, { what: closing.state === "rejected" ? "Rejected" : "Revoked", actor, at, reason }];
 }

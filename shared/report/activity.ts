@@ -1,11 +1,11 @@
-import { MINUTE, SECOND, toIso, toMicros, type Window } from "../base/time.js";
+import { MINUTE, SECOND, toDate, toIso, toMicros, type Window } from "../base/time.js";
 import { union } from "../base/windows.js";
 import { count, counted, lasting, listed } from "../base/wording.js";
 import { SLOT } from "../judge/checks/meters/slots.js";
 import type { Report } from "../model/report.js";
 import type { Incident } from "../model/result.js";
 import { type Content, type Html, html } from "./html.js";
-import { chart, folded, section, table } from "./parts.js";
+import { badge, chart, folded, section, table } from "./parts.js";
 
 const [SHOWN_INCIDENTS, LISTED_INCIDENTS] = [8, 200];
 
@@ -26,27 +26,27 @@ function plot({ activity, incidents }: Report, start: number): Html {
   const notes = times.map((time, slot) => {
     const during = incidents.filter(({ ts_start, ts_end }) => ts_start < time + SLOT && ts_end >= time);
     const checks = [...new Set(during.map(({ check }) => check))];
-    return `${clock(time)} to ${clock(time + SLOT)}: ${counted(activity[slot], "row")}${checks.length > 0 ? ` · ${listed(checks)}` : ""}`;
+    return `${clock(time)} to ${clock(time + SLOT)} UTC: ${counted(activity[slot], "row")}${checks.length > 0 ? ` · ${listed(checks)}` : ""}`;
   });
-  const label =
-    incidents.length > 0
-      ? "A shaded stretch is an incident for all instruments. A mark along the top is one for some."
-      : "No incident.";
-  return chart(label, {
+  const [bands, marks] = [true, false].map((isForAll) =>
+    stretches(
+      incidents.filter(({ instrument }) => (instrument === null) === isForAll),
+      window,
+    ),
+  );
+  const captions = [
+    ...(bands.length > 0 ? ["Shading from top to bottom is an incident for all instruments."] : []),
+    ...(marks.length > 0 ? ["A purple mark along the top is an incident for some instruments."] : []),
+  ];
+  return chart("Rows per 15 minutes", captions.join(" ") || "No incident in the window.", {
     height: 220,
     step: SLOT / SECOND,
     times: times.map((time) => time / SECOND),
     values: activity,
     tones: activity.map(() => "accent"),
     notes,
-    bands: stretches(
-      incidents.filter(({ instrument }) => instrument === null),
-      window,
-    ),
-    marks: stretches(
-      incidents.filter(({ instrument }) => instrument !== null),
-      window,
-    ),
+    bands,
+    marks,
   });
 }
 
@@ -54,24 +54,29 @@ export function activitySection(report: Report): Content {
   if (!report.window || !report.activity.some((rows) => rows > 0)) return undefined;
   return section(
     "Activity",
-    "Live rows per 15 minutes",
+    "Live rows per 15 minutes, by UTC time",
     html`<div class="card">${plot(report, toMicros(report.window.start))}</div>`,
   );
 }
 
-const incidentTable = (incidents: readonly Incident[]): Html =>
+/** An incident can begin in the day before, or end at the next midnight. */
+const timeOn = (date: string, micros: number): Html =>
+  html`<time>${toDate(micros) !== date && `${toDate(micros).slice(5)} `}${clock(micros, 8)}</time>`;
+
+const SEVERITY_TONES = { info: "off", warn: "warn", fail: "bad" } as const;
+
+const incidentTable = (incidents: readonly Incident[], date: string): Html =>
   table(
-    ["From", "For", "Check", "Instrument", "Detail"],
-    incidents.map(({ ts_start, ts_end, check, instrument, detail }) => [
-      html`<time>${clock(ts_start, 8)}</time>`,
-      html`<time>${ts_end > ts_start ? lasting(ts_end - ts_start) : "one moment"}</time>`,
-      html`<code>${check}</code>`,
-      instrument ?? html`<span class="soft">all</span>`,
+    ["From, to (UTC)", "Check", "Affects", "Detail"],
+    incidents.map(({ ts_start, ts_end, check, severity, instrument, affects, detail }) => [
+      html`${timeOn(date, ts_start)} to ${timeOn(date, ts_end)} <small>${ts_end > ts_start ? lasting(ts_end - ts_start) : "one moment"}</small>`,
+      html`<code>${check}</code> ${badge(SEVERITY_TONES[severity], severity)}`,
+      html`<span class="instrument">${instrument ?? "all instruments"}</span> <small>${affects ?? "all tables"}</small>`,
       detail,
     ]),
   );
 
-export function incidentsSection({ incidents }: Report): Content {
+export function incidentsSection({ incidents }: Report, date: string): Content {
   if (incidents.length === 0) return undefined;
   const longest = incidents
     .toSorted((a, b) => b.ts_end - b.ts_start - (a.ts_end - a.ts_start))
@@ -81,6 +86,14 @@ export function incidentsSection({ incidents }: Report): Content {
   return section(
     "Incidents",
     `Stretches that a backtest should avoid, ${which}`,
-    html`<div class="card stack">${folded(longest, SHOWN_INCIDENTS, incidentTable)}</div>`,
+    html`<div class="card stack incidents">${folded(
+      longest,
+      SHOWN_INCIDENTS,
+      (some) => incidentTable(some, date),
+      (n) =>
+        longest.length < incidents.length
+          ? `${count(n)} more of the other ${count(incidents.length - SHOWN_INCIDENTS)}`
+          : `${count(n)} more`,
+    )}</div>`,
   );
 }

@@ -10,6 +10,8 @@ export interface Chart {
   /** Per bar: the name of its colour, and what is said when the pointer is on it. */
   tones: string[];
   notes: string[];
+  /** Per bar, the page that it opens. */
+  links?: (string | null)[];
   /** Shaded from top to bottom, and marked along the top edge. */
   bands: [number, number][];
   marks: [number, number][];
@@ -22,11 +24,32 @@ interface Element {
   textContent: string;
   previousElementSibling: Element;
   nextElementSibling: Element;
+  hidden: boolean;
+  tabIndex: number;
+  ariaLabel: string;
+  style: { cursor: string };
+  cellIndex: number;
+  parentElement: Element;
+  querySelectorAll(selector: string): Iterable<Element>;
+  focus(): void;
+  scrollIntoView(options: object): void;
   onclick: () => void;
+  onfocus: () => void;
+  onblur: () => void;
+  onmouseenter: () => void;
+  onmouseleave: () => void;
+  onkeydown: (event: KeyPress) => void;
+}
+interface KeyPress {
+  key: string;
+  altKey: boolean;
+  metaKey: boolean;
+  preventDefault(): void;
 }
 interface Browser {
   document: { querySelectorAll(selector: string): Iterable<Element> };
   navigator: { clipboard?: { writeText(text: string): Promise<void> } };
+  location: { href: string };
   devicePixelRatio: number;
   uPlot: typeof uPlot;
   ResizeObserver: new (changed: () => void) => { observe(element: Element): void };
@@ -39,8 +62,49 @@ interface Browser {
 export function start(window: Browser): void {
   const short = new Intl.NumberFormat("en-US", { notation: "compact" });
 
+  /** Alt or Command with an arrow is the browser's own Back and Forward. */
+  const onKeys = (actions: Record<string, () => void>) => (event: KeyPress) => {
+    if (event.altKey || event.metaKey || !actions[event.key]) return;
+    event.preventDefault();
+    actions[event.key]();
+  };
+
+  /** The calendar is one stop of Tab, and the arrow keys move within it. */
+  function steer(calendar: Element): void {
+    const readout = calendar.nextElementSibling;
+    const caption = readout.textContent;
+    const rows = [...calendar.querySelectorAll("tbody tr")].map((row) => [...row.querySelectorAll("a")]);
+    const column = (day: Element): number => day.parentElement.cellIndex;
+    let stop = rows[0][rows[0].length - 1];
+    for (const [row, days] of rows.entries()) {
+      for (const [index, day] of days.entries()) {
+        const away = (other: Element): number => Math.abs(column(other) - column(day));
+        const nearest = (others: Element[] = []) => [...others].sort((a, b) => away(a) - away(b))[0];
+        day.tabIndex = day === stop ? 0 : -1;
+        day.onmouseenter = () => Object.assign(readout, { textContent: day.ariaLabel });
+        day.onblur = day.onmouseleave = () => Object.assign(readout, { textContent: caption });
+        day.onfocus = () => {
+          stop.tabIndex = -1;
+          stop = day;
+          day.tabIndex = 0;
+          day.onmouseenter();
+          // Focus alone leaves a day that lies under the streams' names where it is.
+          day.scrollIntoView({ block: "nearest", inline: "nearest" });
+        };
+        day.onkeydown = onKeys({
+          ArrowLeft: () => days[index - 1]?.focus(),
+          ArrowRight: () => days[index + 1]?.focus(),
+          ArrowUp: () => nearest(rows[row - 1])?.focus(),
+          ArrowDown: () => nearest(rows[row + 1])?.focus(),
+          Home: () => days[0].focus(),
+          End: () => days[days.length - 1].focus(),
+        });
+      }
+    }
+  }
+
   function draw(box: Element): void {
-    const { height, step, times, values, tones, notes, bands, marks }: Chart = JSON.parse(box.dataset.chart);
+    const { height, step, times, values, tones, notes, links, bands, marks }: Chart = JSON.parse(box.dataset.chart);
     const colour = (name: string): string => window.getComputedStyle(box).getPropertyValue(`--${name}`);
     const readout = box.nextElementSibling;
     const label = readout.textContent;
@@ -100,12 +164,38 @@ export function start(window: Browser): void {
         },
       ],
       hooks: {
-        drawAxes: [(plot) => shade(plot, bands, "band", plot.bbox.height)],
-        draw: [(plot) => shade(plot, [...bands, ...marks], "warn", 4 * window.devicePixelRatio)],
-        setCursor: [({ cursor }) => Object.assign(readout, { textContent: notes[cursor.idx ?? -1] ?? label })],
+        // Over the bars, which would hide a short stretch.
+        draw: [
+          (plot) => shade(plot, bands, "band", plot.bbox.height),
+          (plot) => shade(plot, marks, "waived", 6 * window.devicePixelRatio),
+        ],
+        setCursor: [
+          ({ cursor }) => {
+            readout.textContent = notes[cursor.idx ?? -1] ?? label;
+            box.style.cursor = links?.[cursor.idx ?? -1] ? "pointer" : "";
+          },
+        ],
       },
     };
     const plot = new window.uPlot(options, [times.map((time) => time + shift), values], box);
+    const last = times.length - 1;
+    const point = (bar: number): void =>
+      plot.setCursor({ left: plot.valToPos(times[Math.max(0, Math.min(last, bar))] + shift, "x"), top: 1 });
+    const open = (): void => {
+      const link = links?.[plot.cursor.idx ?? -1];
+      if (link) window.location.href = link;
+    };
+    box.onclick = open;
+    // A click gives focus too, and has already chosen its bar.
+    box.onfocus = () => point(plot.cursor.idx ?? (links ? last : 0));
+    box.onblur = () => plot.setCursor({ left: -10, top: -10 });
+    box.onkeydown = onKeys({
+      ArrowLeft: () => point((plot.cursor.idx ?? last + 1) - 1),
+      ArrowRight: () => point((plot.cursor.idx ?? -1) + 1),
+      Home: () => point(0),
+      End: () => point(last),
+      Enter: open,
+    });
     new window.ResizeObserver(() => plot.setSize({ width: box.clientWidth, height })).observe(box);
     window.matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw(true, true));
   }
@@ -120,5 +210,9 @@ export function start(window: Browser): void {
       );
     };
   }
+  for (const notice of window.document.querySelectorAll("[data-shown-from]")) {
+    notice.hidden = Date.now() < Number(notice.dataset.shownFrom);
+  }
+  for (const calendar of window.document.querySelectorAll(".calendar")) steer(calendar);
   for (const box of window.document.querySelectorAll(".chart")) draw(box);
 }

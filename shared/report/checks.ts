@@ -1,14 +1,15 @@
-import { shellWord } from "../base/wording.js";
+import { counted, shellWord } from "../base/wording.js";
 import type { DatasetState } from "../lifecycle/state.js";
 import type { Report } from "../model/report.js";
-import type { CheckResult, Sample, Status } from "../model/result.js";
+import type { CheckResult, Sample } from "../model/result.js";
+import { causeOf, checkNamed, problemsOf } from "./figures.js";
 import { type Content, type Html, html } from "./html.js";
-import type { Tone } from "./outcome.js";
+import { STATUS_TONES } from "./outcome.js";
 import type { Site } from "./page.js";
 import { badge, command, folded, section, table } from "./parts.js";
+import { PAST_DAYS, type PastDay, pastPlot } from "./past.js";
 
 const SHOWN_SAMPLES = 4;
-const TONES: Record<Status, Tone> = { pass: "good", warn: "warn", fail: "bad", skip: "off" };
 
 const evidence = (samples: readonly Sample[]): Html =>
   html`<ul>${samples.map(({ file, line, detail }) => {
@@ -16,36 +17,54 @@ const evidence = (samples: readonly Sample[]): Html =>
     return html`<li>${place}${detail}</li>`;
   })}</ul>`;
 
-function finding({ check, status, detail, samples }: CheckResult, state: DatasetState, { config, flags }: Site): Html {
-  const remedy = config.catalog.checks.find(({ name }) => name === check)?.remedy;
-  const waiver = state.waivers.find(({ checks }) => checks.includes(check));
-  return html`<div class="card finding ${TONES[status]}">${[
-    html`<h3>${check}${badge(TONES[status], status)}${waiver && badge("waived", "waived")}</h3><p>${detail}</p>`,
-    samples.length > 0 && folded(samples, SHOWN_SAMPLES, evidence),
-    waiver && html`<p><b>Waived by ${waiver.actor}:</b> ${waiver.reason}</p>`,
-    remedy && html`<p class="soft"><b>Usual cause.</b> ${remedy}</p>`,
+function finding(result: CheckResult, state: DatasetState, { config, flags }: Site): Html {
+  const { check, status, detail, samples } = result;
+  const { checks } = config.catalog;
+  const cause = causeOf(result, checks);
+  const isWaived = state.waivers.some((waiver) => waiver.checks.includes(check));
+  const tone = STATUS_TONES[status];
+  return html`<div class="card finding ${tone}">${[
+    html`<h3>${checkNamed(checks, check)?.title}<code>${check}</code>${badge(tone, status)}${isWaived && badge("waived", "waived")}</h3><p>${detail}</p>`,
+    // A report keeps only the first findings, so these are not counted as if they were all.
+    samples.length > 0 && folded(samples, SHOWN_SAMPLES, evidence, (n) => counted(n, "further example")),
+    cause && html`<p class="soft"><b>Usual cause.</b> ${cause}</p>`,
     samples.some(({ line }) => line !== null) &&
-      command(`tickgate show ${shellWord(state.id)} --findings ${shellWord(check)}${flags}`),
+      command(
+        {
+          does: "To list every finding, with its raw line",
+          command: `tickgate show ${shellWord(state.id)} --findings ${shellWord(check)}`,
+        },
+        flags,
+      ),
   ]}</div>`;
 }
 
 /** The checks that failed or warned, with their evidence. */
 export function findingsSection({ checks }: Report, state: DatasetState, site: Site): Content {
-  const found = ["fail", "warn"].flatMap((wanted) => checks.filter(({ status }) => status === wanted));
-  if (found.length === 0) return undefined;
-  const cards = found.map((result) => finding(result, state, site));
-  return section("Findings", "With evidence by file and line", html`<div class="stack">${cards}</div>`);
+  const cards = problemsOf(checks).map((result) => finding(result, state, site));
+  if (cards.length === 0) return undefined;
+  return section("Findings", "With the first examples, by file and line", html`<div class="stack">${cards}</div>`);
 }
 
-export function checksSection({ checks }: Report, { config }: Site): Html {
-  const rows = checks.map(({ check, status, detail }) => [
-    html`<code title="${config.catalog.checks.find(({ name }) => name === check)?.about}">${check}</code>`,
-    badge(TONES[status], status),
-    status === "skip" ? html`<span class="soft">${detail}</span>` : detail,
-  ]);
+export function checksSection(
+  { checks }: Report,
+  state: DatasetState,
+  past: readonly PastDay[],
+  { config }: Site,
+): Html {
+  const { limits } = config.settings(state.feed, state.stream);
+  const rows = checks.map(({ check, status, detail }) => {
+    const { title, about } = checkNamed(config.catalog.checks, check) ?? {};
+    return [
+      html`<span class="name" title="${about}">${title}<code>${check}</code></span>`,
+      badge(STATUS_TONES[status], status),
+      pastPlot(check, past, limits[check]),
+      status === "skip" ? html`<span class="soft">${detail}</span>` : detail,
+    ];
+  });
   return section(
     "Checks",
-    "",
-    html`<div class="card checks">${table(["Check", "Result", "Value and limit"], rows)}</div>`,
+    "A dot is a day, and the last is this one. Dashed lines are the limits of today's config",
+    html`<div class="card checks">${table(["Check", "Result", `Last ${PAST_DAYS} days`, "Value and limit"], rows)}</div>`,
   );
 }

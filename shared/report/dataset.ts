@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.js";
-import { count, counted, shellWord } from "../base/wording.js";
-import { nextCommand, reasonOf } from "../lifecycle/advice.js";
+import { count, counted, percent, shellWord } from "../base/wording.js";
+import { adviceOf, decisionsOf, isAbsent, nextSteps, reasonOf } from "../lifecycle/advice.js";
 import type { Platform } from "../lifecycle/ports.js";
 import { loadReport } from "../lifecycle/reports.js";
 import type { DatasetState, HistoryEvent } from "../lifecycle/state.js";
@@ -8,11 +8,14 @@ import type { Report } from "../model/report.js";
 import { marketRows } from "../model/report.js";
 import { activitySection, incidentsSection } from "./activity.js";
 import { checksSection, findingsSection } from "./checks.js";
+import { excludedText, sharesOf } from "./figures.js";
 import { type Content, type Html, html } from "./html.js";
 import { ledgerSection } from "./ledger.js";
 import { outcomeOf } from "./outcome.js";
 import { page, type Site } from "./page.js";
 import { badge, command, moment, section, table, tile } from "./parts.js";
+import type { PastDay } from "./past.js";
+import { pastDay } from "./past.js";
 
 export interface Dataset {
   state: DatasetState;
@@ -31,25 +34,46 @@ export async function loadDataset(platform: Platform, state: DatasetState): Prom
   }
 }
 
-function lead({ state, fault }: Dataset, { flags }: Site): Html {
+function lead({ state, history, fault }: Dataset, { config, flags }: Site): Html {
   const { tone, label } = outcomeOf(state);
   const published = state.published_revision;
   const standing =
     published === state.revision
       ? `Revision ${published} is published.`
       : `Revision ${state.revision} is not published${published === null ? "" : `: revision ${published} is`}.`;
-  const next =
-    nextCommand(state) ?? `tickgate ${state.state === "promoted" ? "verify" : "show"} ${shellWord(state.id)}`;
+  const verify = { does: "To check its files against their record", command: `tickgate verify ${shellWord(state.id)}` };
+  const decisions = decisionsOf(state, history).map(
+    ({ what, actor, at, reason }) =>
+      html`<div class="card finding waived decision"><p><b>${what}</b> by <b>${actor}</b> at <time>${moment(at)}</time></p><p>${reason}</p></div>`,
+  );
   return html`<div class="lead">${[
-    html`<h1>${state.id}${badge(tone, label)}</h1><p>${reasonOf(state)}</p>`,
+    html`<h1>${state.id}${badge(tone, label)}</h1>`,
+    !(state.closed_by_operator && decisions.length > 0) && html`<p>${reasonOf(state)}</p>`,
+    decisions,
+    config.twinsOf(state.held_by, state.feed, state.stream).map((text) => html`<p>${text}</p>`),
     fault && html`<p class="card finding bad">The checks cannot be shown: ${fault}</p>`,
-    html`<small>${standing} The command to run next:</small>`,
-    command(next + flags),
+    html`<p class="soft">${isAbsent(state) ? "No file has arrived, so there was nothing to check." : standing} ${adviceOf(state)}</p>`,
+    [...nextSteps(state), ...(state.state === "promoted" ? [verify] : [])].map((step) => command(step, flags)),
   ]}</div>`;
 }
 
+function usableSection({ usable }: Report): Content {
+  const shares = sharesOf(usable).map(
+    ([name, share]) =>
+      html`<div class="tile"><dt>${name}</dt><dd><b>${percent(share)}</b><div class="share"><i class="good" style="flex:${share}"></i>${share < 1 && html`<i class="warn" style="flex:${1 - share}"></i>`}</div></dd></div>`,
+  );
+  return (
+    shares.length > 0 &&
+    section(
+      "Usable share",
+      "Of each table, the part of the window that lies outside incidents",
+      html`<dl class="cards">${shares}</dl>`,
+    )
+  );
+}
+
 function tiles(report: Report): Html {
-  const { checks, lines, rows, incidents, raw_files } = report;
+  const { checks, lines, incidents, raw_files, source, envelope } = report;
   const [passed, warned, failed, skipped] = ["pass", "warn", "fail", "skip"].map(
     (wanted) => checks.filter(({ status }) => status === wanted).length,
   );
@@ -61,8 +85,12 @@ function tiles(report: Report): Html {
       `${passed} of ${checks.length - skipped}`,
       `${failed} failed, ${warned} warned, ${skipped} skipped`,
     ),
-    tile("Lines", count(lines.total), `in ${counted(files, "file")}, source ${report.source}`),
-    tile("Market rows", count(marketRows(report)), `${count(rows.excluded ?? 0)} excluded`),
+    tile(
+      "Lines",
+      count(lines.total),
+      `in ${counted(files, "file")}, source ${source}${envelope ? `. Envelope: ${envelope}` : ""}`,
+    ),
+    tile("Market rows", count(marketRows(report)), excludedText(report)),
     tile("Incidents", count(incidents.length), `${count(wide)} for all instruments`),
   ]}</dl>`;
 }
@@ -83,20 +111,31 @@ function historySection({ history, report }: Dataset): Html {
   );
 }
 
-/** The same state always gives the same page. `links` go in the top bar. */
-export function datasetPage(dataset: Dataset, site: Site, links?: Content): string {
+export interface Surroundings {
+  /** The stream's days before this one, oldest first. */
+  earlier: readonly PastDay[];
+  /** An ISO time at which the page was true. */
+  asOf: string;
+  /** They go in the top bar. */
+  links?: Content;
+}
+
+export function datasetPage(dataset: Dataset, site: Site, { earlier, asOf, links }: Surroundings): string {
   const { state, report } = dataset;
   const body = [
     lead(dataset, site),
-    report && [
-      tiles(report),
-      activitySection(report),
-      findingsSection(report, state, site),
-      incidentsSection(report),
-      checksSection(report, site),
-      ledgerSection(report),
-    ],
+    // Checks that pass on no data say nothing.
+    report &&
+      !isAbsent(state) && [
+        tiles(report),
+        usableSection(report),
+        activitySection(report),
+        findingsSection(report, state, site),
+        incidentsSection(report, state.date),
+        checksSection(report, state, [...earlier, pastDay(state, report)], site),
+        ledgerSection(report),
+      ],
     historySection(dataset),
   ];
-  return page({ title: `${state.id}: ${outcomeOf(state).label}`, bar: links, body });
+  return page({ title: `${state.id}: ${outcomeOf(state).label}`, asOf, links, body });
 }

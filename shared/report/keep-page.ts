@@ -1,7 +1,8 @@
+import { mapConcurrently } from "../base/concurrently.js";
 import { ConflictError } from "../base/errors.js";
 import type { Context } from "../lifecycle/context.js";
 import { stageOf } from "../lifecycle/transitions.js";
-import { readBytes } from "../model/objects.js";
+import { PARALLEL_REQUESTS, readBytes } from "../model/objects.js";
 import { isOwnPage, pageName, REPORTS_FOLDER } from "./layout.js";
 
 const TRIES = 3;
@@ -24,7 +25,13 @@ export async function keepPage(
     const { datasetPage, loadDataset } = await import("./dataset.js");
     const dataset = await loadDataset(platform, state);
     if (dataset.fault) throw new Error(dataset.fault);
-    const bytes = Buffer.from(datasetPage(dataset, { config, flags }));
+    const { loadPastDay, pastStart } = await import("./past.js");
+    const days = await platform.state.list({ feed: state.feed, from: pastStart(state.date), to: state.date });
+    const before = days.filter(({ stream, date }) => stream === state.stream && date < state.date);
+    const earlier = await mapConcurrently(before, PARALLEL_REQUESTS, (day) => loadPastDay(platform, day));
+    // The page is as of the last change, so that a message which comes again writes no new one.
+    const asOf = dataset.history.at(-1)?.at ?? state.updated_at;
+    const bytes = Buffer.from(datasetPage(dataset, { config, flags }, { earlier, asOf }));
     try {
       const standing = old && (await readBytes(work, old));
       if (standing?.equals(bytes)) return;

@@ -13,4 +13,14 @@ export const UP = "../../../";
 /** By this, a page is known to be safe to replace. */
 export const SIGNATURE = '<meta name="generator" content="tickgate">';
 
+/** By this, an overview is known to hold every dataset, so that a filtered one never replaces it. */
+export const WHOLE = '<meta name="tickgate-scope" content="all">';
+
+/** Such as `feed-kalshi.index.html`, for `--feed kalshi`. */
+export const filteredOverview = (filter: string): string =>
+  `${filter
+    .split(/[^\w]+/)
+    .filter(Boolean)
+    .join("-")}.${OVERVIEW}`;
+
 export const isOwnPage = (text: string): boolean => text.includes(SIGNATURE);

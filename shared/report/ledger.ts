@@ -7,11 +7,12 @@ import { section, table } from "./parts.js";
 const CLASSES = [
   ["data", "good"],
   ["control", "wait"],
+  ["other", "accent"],
   ["duplicate", "warn"],
   ["invalid", "bad"],
   ["unknown", "waived"],
   ["empty", "off"],
-] as const satisfies readonly (readonly [keyof Report["lines"], Tone])[];
+] as const satisfies readonly (readonly [keyof Report["lines"], Tone | "accent"])[];
 
 const counts = (heading: string, rows: Readonly<Record<string, number>>): Html =>
   html`<div class="card">${table(

@@ -1,4 +1,5 @@
 import type { DatasetState } from "../lifecycle/state.js";
+import type { Status } from "../model/result.js";
 
 /** How a day looks at a glance. The mark tells outcomes apart for those who cannot go by colour. */
 export const OUTCOMES = {
@@ -15,6 +16,8 @@ export const OUTCOMES = {
 
 export type Outcome = (typeof OUTCOMES)[keyof typeof OUTCOMES];
 export type Tone = Outcome["tone"];
+
+export const STATUS_TONES: Record<Status, Tone> = { pass: "good", warn: "warn", fail: "bad", skip: "off" };
 
 export function outcomeOf({ state, waivers, judged, listing }: DatasetState): Outcome {
   if (state === "promoted") {

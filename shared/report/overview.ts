@@ -1,16 +1,18 @@
+import { HOUR, MILLISECOND } from "../base/time.js";
 import { compareText, count, counted, percent } from "../base/wording.js";
-import { needsAttention, nextCommand, reasonOf } from "../lifecycle/advice.js";
+import { adviceOf, needsAttention, nextSteps, reasonOf } from "../lifecycle/advice.js";
 import { serviceLevels } from "../lifecycle/service-levels.js";
 import type { DatasetState } from "../lifecycle/state.js";
 import { calendar, type Streams } from "./calendar.js";
 import { type Html, html } from "./html.js";
 import { pageLink } from "./layout.js";
+import { STOPPED_AFTER_HOURS } from "./notify/cycle-log.js";
 import { outcomeOf } from "./outcome.js";
 import { page, type Site } from "./page.js";
 import { badge, command, folded, moment, section, tile } from "./parts.js";
 import { trends } from "./trends.js";
 
-const SHOWN_DAYS = 5;
+const SHOWN_DAYS = 3;
 
 export function streamsOf(states: readonly DatasetState[]): Streams {
   const streams = new Map<string, DatasetState[]>();
@@ -23,8 +25,12 @@ export function streamsOf(states: readonly DatasetState[]): Streams {
 
 function attentionCard(state: DatasetState, { flags }: Site): Html {
   const { tone, label } = outcomeOf(state);
-  const next = nextCommand(state);
-  return html`<div class="card finding ${tone}"><h3><a href="${pageLink(state.id)}">${state.id}</a>${badge(tone, label)}</h3><p>${reasonOf(state)}</p>${next && command(next + flags)}</div>`;
+  const [[next], advice] = [nextSteps(state), adviceOf(state)];
+  return html`<div class="card finding ${tone}">${[
+    html`<h3><a href="${pageLink(state.id)}">${state.id}</a>${badge(tone, label)}</h3><p>${reasonOf(state)}</p>`,
+    advice && html`<p class="soft">${advice}</p>`,
+    next && command(next, flags),
+  ]}</div>`;
 }
 
 function tiles(states: readonly DatasetState[], streams: Streams, { config }: Site, now: Date): Html {
@@ -53,26 +59,43 @@ function tiles(states: readonly DatasetState[], streams: Streams, { config }: Si
   ]}</dl>`;
 }
 
-/** The page to open in the morning. It needs the states alone. */
-export function overviewPage(states: readonly DatasetState[], site: Site, now: Date): string {
-  const bar = html`<span class="soft">As of ${moment(now.toISOString())} UTC</span>`;
-  if (states.length === 0) {
-    const body = html`<div class="lead"><h1>No datasets</h1><p class="soft">Nothing is recorded here yet, or the filters leave nothing.</p></div>`;
-    return page({ title: "No datasets", bar, body });
-  }
+export interface Outlook {
+  now: Date;
+  /** The flags that chose the datasets. Empty for all. */
+  filter: string;
+  /** Of the gate itself. */
+  problems: readonly string[];
+}
+
+/** The page to open in the morning. It needs no report. */
+export function overviewPage(states: readonly DatasetState[], site: Site, { now, filter, problems }: Outlook): string {
   const streams = streamsOf(states);
   const urgent = states.filter((state) => needsAttention(state, now)).sort((a, b) => compareText(b.date, a.date));
-  const title =
-    urgent.length > 0 ? `${counted(urgent.length, "day needs", "days need")} attention` : "Nothing needs attention";
+  const isCalm = urgent.length + problems.length === 0;
+  const calm = states.length > 0 ? "Nothing needs attention" : "No datasets";
+  const trouble =
+    urgent.length > 0 ? `${counted(urgent.length, "day needs", "days need")} attention` : "The gate needs attention";
+  const title = `${isCalm ? calm : trouble}${filter && ` within ${filter}`}`;
+  const frame = { title, asOf: now.toISOString(), isWhole: !filter };
+  const outdatedAt = now.getTime() + (STOPPED_AFTER_HOURS * HOUR) / MILLISECOND;
+  const lead = html`<div class="lead">${[
+    html`<h1><span class="dot ${isCalm ? (states.length > 0 ? "good" : "off") : "bad"}"></span>${title}</h1>`,
+    filter &&
+      html`<p class="soft">Every figure on this page leaves out the datasets outside <code>${filter}</code>.</p>`,
+    problems.map((problem) => html`<p class="card finding bad">${problem}</p>`),
+    // A schedule that has stopped writes no new page, so the browser says when this one is old.
+    html`<p class="card finding warn" hidden data-shown-from="${outdatedAt}">This page is over a day old, and knows nothing after ${moment(frame.asOf)}. “tickgate report” writes it again.</p>`,
+  ]}</div>`;
+  if (states.length === 0) return page({ ...frame, body: lead });
   const cards = (some: readonly DatasetState[]): Html =>
     html`<div class="stack">${some.map((state) => attentionCard(state, site))}</div>`;
   const body = [
-    html`<h1><span class="dot ${urgent.length > 0 ? "bad" : "good"}"></span>${title}</h1>`,
+    lead,
     tiles(states, streams, site, now),
-    section("Calendar", "Each day opens its checks and evidence", calendar(streams)),
     urgent.length > 0 &&
       section("Needs attention", "Newest first", html`<div class="stack">${folded(urgent, SHOWN_DAYS, cards)}</div>`),
-    section("Volume", "Rows per day", trends(streams)),
+    section("Calendar", "Each day opens its checks and evidence. The arrow keys go from day to day", calendar(streams)),
+    section("Volume", "Rows per UTC day. Each bar opens its day", trends(streams)),
   ];
-  return page({ title, bar, body });
+  return page({ ...frame, body });
 }

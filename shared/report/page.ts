@@ -5,7 +5,8 @@ import { PRODUCT_VERSION } from "../base/version.js";
 import type { Config } from "../judge/config/config.js";
 import { start } from "./browser.js";
 import { type Content, Html, html } from "./html.js";
-import { SIGNATURE } from "./layout.js";
+import { SIGNATURE, WHOLE } from "./layout.js";
+import { moment } from "./parts.js";
 import { STYLE } from "./style.js";
 
 /** Each page holds its own style and script, so that it works alone: from a bucket, or attached to a ticket. */
@@ -36,25 +37,29 @@ export interface Site {
 
 export interface Page {
   title: string;
-  /** The right-hand side of the top bar. */
-  bar: Content;
+  /** An ISO time at which the page was true. */
+  asOf: string;
+  /** They go in the top bar. */
+  links?: Content;
+  /** Whether it is an overview of every dataset. */
+  isWhole?: boolean;
   body: Content;
 }
 
-export const page = ({ title, bar, body }: Page): string =>
+export const page = ({ title, asOf, links, isWhole, body }: Page): string =>
   html`<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-${new Html(SIGNATURE)}
+${new Html(SIGNATURE + (isWhole ? WHOLE : ""))}
 <title>${title} · tickgate</title>
 <link rel="icon" href="data:image/svg+xml,${encodeURIComponent(LOGO)}">
 <style>${new Html(STYLES)}</style>
 </head>
 <body>
-<div class="bar"><span class="brand">${new Html(LOGO)}tickgate</span>${bar}</div>
+<div class="bar"><span class="brand">${new Html(LOGO)}tickgate</span><span class="soft">As of ${moment(asOf)}</span>${links && html`<nav>${links}</nav>`}</div>
 <main>${body}</main>
 <footer>tickgate ${PRODUCT_VERSION} · All times are UTC</footer>
 <script>${new Html(SCRIPT)}</script>

@@ -1,3 +1,5 @@
+import { count } from "../base/wording.js";
+import type { Step } from "../lifecycle/advice.js";
 import type { Chart } from "./browser.js";
 import { type Content, type Html, html } from "./html.js";
 import type { Tone } from "./outcome.js";
@@ -12,11 +14,11 @@ export const tile = (label: string, value: string, note: string): Html =>
 export const section = (title: string, note: Content, body: Content): Html =>
   html`<section><header><h2>${title}</h2><p>${note}</p></header>${body}</section>`;
 
-export const command = (text: string): Html =>
-  html`<div class="command"><code>${text}</code><button type="button">Copy</button></div>`;
+export const command = ({ does, command }: Step, flags: string): Html =>
+  html`<div class="step"><small>${does}:</small><div class="command"><code>${command}${flags}</code><button type="button">Copy</button></div></div>`;
 
-export const chart = (label: string, data: Chart): Html =>
-  html`<div class="chart" role="img" aria-label="${label}" style="height:${data.height}px" data-chart="${JSON.stringify(data)}"></div><p class="readout">${label}</p>`;
+export const chart = (name: string, label: string, data: Chart): Html =>
+  html`<div class="chart" tabindex="0" role="application" aria-label="${name}. The arrow keys go from bar to bar${data.links && ", and Enter opens its day"}" style="height:${data.height}px" data-chart="${JSON.stringify(data)}"></div><p class="readout" aria-live="polite">${label}</p>`;
 
 /** Columns whose heading starts with `#` hold numbers. */
 export function table(headings: readonly string[], rows: readonly Content[][]): Html {
@@ -27,12 +29,17 @@ export function table(headings: readonly string[], rows: readonly Content[][]): 
 }
 
 /** The first few items, and the rest a click away. */
-export function folded<T>(items: readonly T[], shown: number, render: (some: readonly T[]) => Content): Html {
+export function folded<T>(
+  items: readonly T[],
+  shown: number,
+  render: (some: readonly T[]) => Content,
+  label = (n: number) => `${count(n)} more`,
+): Html {
   const rest = items.slice(shown);
   const more =
-    rest.length > 0 && html`<details class="more"><summary>${rest.length} more</summary>${render(rest)}</details>`;
+    rest.length > 0 && html`<details class="more"><summary>${label(rest.length)}</summary>${render(rest)}</details>`;
   return html`${render(items.slice(0, shown))}${more}`;
 }
 
-/** An ISO time to the second, without its zone: every time on a page is UTC. */
-export const moment = (iso: string): string => iso.slice(0, 19).replace("T", " ");
+/** An ISO time to the second. */
+export const moment = (iso: string): string => `${iso.slice(0, 19).replace("T", " ")} UTC`;

@@ -3,6 +3,7 @@ import { counted } from "../base/wording.js";
 import type { DatasetState } from "../lifecycle/state.js";
 import type { Streams } from "./calendar.js";
 import { type Html, html } from "./html.js";
+import { pageLink } from "./layout.js";
 import { OUTCOMES, outcomeOf } from "./outcome.js";
 import { chart } from "./parts.js";
 
@@ -24,11 +25,13 @@ function trend(name: string, states: readonly DatasetState[]): Html {
     return {
       time: time / SECOND,
       rows: rowsOf(state),
+      link: state ? pageLink(state.id) : null,
       tone: !outcome || outcome === OUTCOMES.clean ? "accent" : outcome.tone,
       note: `${date}: ${outcome ? `${counted(rowsOf(state), "row")} · ${outcome.label}` : "no dataset"}`,
     };
   });
-  const plot = chart(days[length - 1].note, {
+  const plot = chart(`Rows per day of ${name}`, days[length - 1].note, {
+    links: days.map(({ link }) => link),
     height: 112,
     step: DAY / SECOND,
     times: days.map(({ time }) => time),

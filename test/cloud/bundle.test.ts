@@ -99,6 +99,7 @@ describe("the bundle script", () => {
   it.each([
     ["limts: {}", [], "limts"],
     ["sources: {uptime_file: a.json}", [], "uptime_file"],
+    ["notify: {webhook: 'http://127.0.0.1/secret'}", [], "webhook_secret"],
     ["{}", ["--include", "../outside"], "within the config's folder"],
   ])("refuses the config %s %j", (text, args, named) => {
     const { out, code, stderr } = bundle(["--config", writeInto(tempFolder(), "a.yaml", text), ...args]);

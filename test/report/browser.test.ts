@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { CHECKS } from "../../shared/judge/checks/index.js";
-import { CLEAN, HELD, MARKUP, ODD, RELEASED, report, SILENT, workspaceOfDays } from "./site.js";
+import { ABSENT, CLEAN, HELD, MARKUP, ODD, RELEASED, report, SILENT, workspaceOfDays } from "./site.js";
 
 const executablePath =
   process.env.CHROMIUM ||
@@ -67,7 +67,7 @@ describe.skipIf(!executablePath)("the report in Chromium", () => {
     expect(findings).toMatch(/30 of 1,440; any warns, fail limit 1%[\s\S]*0000\.jsonl\.gz:501 30 missing after 500/);
     expect(await section(page, "Ledger").innerText()).toMatch(/data\s+1,410\s+100%/);
     expect(await section(page, "History").innerText()).toMatch(/discovered[\s\S]*quarantined/);
-    await page.click(".lead button");
+    await page.locator(".lead button").first().click();
     expect(await page.evaluate(() => getSelection().toString())).toBe(
       `tickgate release ${HELD} --waive nats_continuity --reason '...' --workspace '${workspace}'`,
     );
@@ -89,7 +89,75 @@ describe.skipIf(!executablePath)("the report in Chromium", () => {
     expect(await marked(page)).toEqual([3]);
     const { width } = await page.locator(".u-over").boundingBox();
     await page.hover(".u-over", { position: { x: (2.5 / 8) * width, y: 50 } });
-    await page.waitForSelector('.readout:text-is("00:30 to 00:45: 61 rows · silence")');
+    await page.waitForSelector('.readout:text-is("00:30 to 00:45 UTC: 61 rows · silence")');
+  });
+
+  const focused = (page) => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+  const press = async (page, ...keys: string[]) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+
+  test("Tab reaches what needs attention first, and passes the calendar in one stop", async () => {
+    const page = await open();
+    await press(page, "Tab");
+    expect(await focused(page)).toMatch(/2026-07-05$/);
+    await page.locator("a.day[tabindex='0']").focus();
+    await press(page, "ArrowDown", "ArrowLeft");
+    expect(await focused(page)).toContain(`${HELD}: Quarantined`);
+    await press(page, "Tab");
+    expect(await focused(page)).toContain("Rows per day of");
+    await press(page, "Shift+Tab", "Enter");
+    await page.waitForURL(/07-04/);
+  });
+
+  test("on a phone the focused day is never under the streams' names", async () => {
+    const page = await open("", { viewport: { width: 260, height: 700 } });
+    await page.locator("tr:has-text('kalshi/main') a.day").last().focus();
+    for (let day = 0; day < 4; day++) {
+      await press(page, "ArrowLeft");
+      const [names, box] = await Promise.all(
+        ["tbody th >> nth=0", ":focus"].map((at) => page.locator(at).boundingBox()),
+      );
+      expect(box.x).toBeGreaterThanOrEqual(names.x + names.width);
+    }
+  });
+
+  test("a bar of a trend opens its day, by keyboard and by pointer", async () => {
+    const page = await open();
+    await page.locator(".trend .chart").last().focus();
+    await press(page, "ArrowLeft", "ArrowLeft");
+    await page.waitForSelector('.readout:has-text("2026-07-03")');
+    await press(page, "Enter");
+    await page.waitForURL(/07-03/);
+    await page.goBack();
+    const plot = page.locator(".trend .u-over").last();
+    const { width } = await plot.boundingBox();
+    await plot.click({ position: { x: (12.5 / 14) * width, y: 20 } });
+    await page.waitForURL(/07-04/);
+  });
+
+  test("a day's page has its waiver at the top, each check's past, and links that keep their places", async () => {
+    const page = await open(RELEASED);
+    expect(await page.locator(".decision").innerText()).toMatch(
+      /nats_continuity waived by .* at 2026-07-06 07:00:00 UTC/,
+    );
+    expect(await page.locator(".checks tr:has(code:text-is('nats_continuity')) .past").innerText()).toMatch(
+      /^0% to 2\.\d+% in 3 days\s+warn 0%, fail 1%$/,
+    );
+    const place = async (page) => (await page.locator("a[rel=prev]").boundingBox()).x;
+    expect(await place(await open(ABSENT))).toBe(await place(page));
+  });
+
+  test("an overview says so once it is old", async () => {
+    const page = await open();
+    for (const [now, isShown] of [
+      ["2026-07-07T08:00:00Z", false],
+      ["2026-07-07T10:00:00Z", true],
+    ]) {
+      await page.clock.setFixedTime(now);
+      await page.reload();
+      expect(await page.locator("text=over a day old").isVisible()).toBe(isShown);
+    }
   });
 
   test("markup in an instrument, a raw line, a reason or a stream stays text", async () => {

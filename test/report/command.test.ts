@@ -32,9 +32,23 @@ test("a filter leaves days out, and may leave none", () => {
   const out = tempFolder();
   expect(report(workspace, "--out", out, "--to", "2026-07-02").code).toBe(0);
   expect(readdirSync(join(out, "kalshi/main"))).toEqual(["2026-07-01", "2026-07-02"]);
-  expect(pageOf("", out)).toContain("Nothing needs attention");
+  expect(pageOf("", out)).toContain("within --to 2026-07-02");
   expect(report(workspace, "--out", out, "--feed", "kraken").code).toBe(0);
   expect(pageOf("", out)).toContain("No datasets");
+});
+
+test("a filtered overview never replaces the whole one, nor cuts a day off from its neighbours", () => {
+  const out = tempFolder();
+  report(workspace, "--out", out);
+  const before = [pageOf("", out), pageOf(SILENT, out)];
+  const { overview } = report(workspace, "--out", out, "--from", "2026-07-02", "--to", "2026-07-02").json();
+  expect(overview).toBe(join(out, "from-2026-07-02-to-2026-07-02.index.html"));
+  expect([pageOf("", out), pageOf(SILENT, out)]).toEqual(before);
+});
+
+test("a day that never came claims no passed check", () => {
+  expect(pageOf(ABSENT)).toContain("No file has arrived");
+  expect([ABSENT, CLEAN].map((id) => pageOf(id).includes("Checks passed"))).toEqual([false, true]);
 });
 
 test("it writes neither over another's index.html nor into the raw root", () => {

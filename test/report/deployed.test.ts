@@ -4,6 +4,7 @@ import { HELD, KRAKEN, rawDays } from "../cloud/days.js";
 import { PROJECT, WORK } from "../cloud/servers/cloud.js";
 import { useFunctions } from "../cloud/use-functions.js";
 import { configOf } from "../support/judge.js";
+import { SECRET, useHook } from "./hook.js";
 
 const deployed = useFunctions();
 const pageOf = (id: string) => deployed.cloud.storage.bucket(WORK).get(`reports/${id}/index.html`);
@@ -25,6 +26,24 @@ test("a deployment keeps each day's page, loads the page code only for it, and r
   const before = generations();
   await subscriptions.seek().drain();
   expect(generations()).toEqual(before);
+});
+
+test("discover tells the webhook of a held day once, and logs a failure without the URL", async () => {
+  const { cloud, subscriptions } = deployed;
+  const hook = await useHook();
+  await deployed.redeploy({ env: { TICKGATE_WEBHOOK: hook.url } });
+  cloud.upload(rawDays([HELD]));
+  await subscriptions.tick().drain();
+  hook.status = 500;
+  await subscriptions.tick().drain();
+  expect(deployed.functions.logs()).toContainEqual(expect.objectContaining({ event: "notify_failed" }));
+  hook.status = 200;
+  await subscriptions.tick().drain();
+  await subscriptions.tick().drain();
+  expect(hook.posts.filter(({ dataset }) => dataset === HELD)).toMatchObject([
+    { next: expect.stringContaining(`--project ${PROJECT}`) },
+  ]);
+  expect([subscriptions.refused, deployed.functions.output("stdout").includes(SECRET)]).toEqual([0, false]);
 });
 
 test("a page that cannot be written is logged, and fails no stage", async () => {

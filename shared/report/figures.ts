@@ -1,0 +1,36 @@
+import { count, percent } from "../base/wording.js";
+import type { Check } from "../judge/checks/check.js";
+import type { Report } from "../model/report.js";
+import type { CheckResult } from "../model/result.js";
+import { AFFECTED } from "../model/tables.js";
+
+/** What the terminal, the pages and the webhook all say in the same words. */
+
+/** Each table that has a usable share, in the tables' own order. */
+export const sharesOf = (usable: Report["usable"] = {}): [string, number][] =>
+  AFFECTED.flatMap((table) => (usable[table] === undefined ? [] : [[table, usable[table]] as [string, number]]));
+
+/** Empty if the shares were not judged. */
+export const usableText = (usable: Report["usable"] | undefined): string =>
+  sharesOf(usable)
+    .map(([table, share]) => `${table} ${percent(share)}`)
+    .join(", ");
+
+/** The `excluded` table counts messages and the ledger counts lines, of which one can hold several. */
+export function excludedText({ rows: { excluded = 0 }, lines }: Report): string {
+  const whole = (["duplicate", "invalid", "unknown"] as const).map((name) => [lines[name], name] as const);
+  const rest = excluded - whole.reduce((sum, [n]) => sum + n, 0);
+  const parts = [...whole, [rest, "from lines of several messages"] as const].filter(([n]) => n > 0);
+  if (excluded === 0) return "none excluded";
+  return `${count(excluded)} excluded: ${parts.map(([n, name]) => `${count(n)} ${name}`).join(", ")}`;
+}
+
+export const checkNamed = (checks: readonly Check[], name: string): Check | undefined =>
+  checks.find((check) => check.name === name);
+
+export const causeOf = ({ check, cause }: CheckResult, checks: readonly Check[]): string | undefined =>
+  cause ?? checkNamed(checks, check)?.remedy;
+
+/** The results that failed, and then those that warned. */
+export const problemsOf = (results: readonly CheckResult[]): CheckResult[] =>
+  ["fail", "warn"].flatMap((wanted) => results.filter(({ status }) => status === wanted));

@@ -1,0 +1,131 @@
+import { messageOf } from "../../base/errors.js";
+import { DAY, dayWindow, toDate, toMicros } from "../../base/time.js";
+import { compareText } from "../../base/wording.js";
+import { needsAttention } from "../../lifecycle/advice.js";
+import type { Context } from "../../lifecycle/context.js";
+import { closesAt } from "../../lifecycle/policy.js";
+import type { DatasetState } from "../../lifecycle/state.js";
+import { stageOf } from "../../lifecycle/transitions.js";
+import { jsonBytes } from "../../model/objects.js";
+import { CYCLE_LOG, type CycleLog, readCycleLog } from "./cycle-log.js";
+import { attentionNotice, failureNotice, moreNotice, summaryNotice } from "./notices.js";
+import { type Notice, post } from "./webhook.js";
+
+/** The most days that one cycle announces one by one. */
+const MOST_NOTICES = 20;
+
+type Gate = Pick<Context, "platform" | "config" | "now">;
+
+export interface EndedCycle {
+  /** Its filters. */
+  feed?: string;
+  to?: string;
+  /** Why there was no cycle, or else the datasets that it could not work on. */
+  failure?: string;
+  errors?: readonly { id: string; error: unknown }[];
+  /** Ends each command in a message, to say where it acts. */
+  flags: string;
+  webhook: string | undefined;
+}
+
+export const webhookOf = ({ file }: Gate["config"]): string | undefined =>
+  process.env.TICKGATE_WEBHOOK?.trim() || file.notify?.webhook;
+
+/** A day is announced again only when this changes. A stage that keeps failing is one trouble, however often it is tried. */
+function troubleOf(state: DatasetState): string {
+  const { revision, held_by, give_ups } = state;
+  const isFailing = stageOf(state) !== undefined || (state.state === "quarantined" && give_ups > 0 && !held_by.length);
+  return [revision, ...(isFailing ? ["failing"] : [state.state, ...held_by])].join(" ");
+}
+
+/** The newest day whose window has closed. */
+function closedDay({ config, now }: Gate): string {
+  const wait = closesAt(dayWindow("1970-01-01"), config.settings("").policy) - DAY;
+  return toDate(toMicros(now()) - wait - DAY);
+}
+
+/** Each notice that is owed, with how the log changes once it has been taken. */
+async function owed(gate: Gate, log: CycleLog, cycle: EndedCycle): Promise<[Notice, () => void][]> {
+  const { state: store } = gate.platform;
+  const [now, site] = [gate.now(), { config: gate.config, flags: cycle.flags }];
+  const lists = await Promise.all([store.list({ pending: true }), store.list({ states: ["quarantined", "rejected"] })]);
+  const unsettled = new Map(lists.flat().map((state) => [state.id, state]));
+  const urgent = [...unsettled.values()].filter((state) => needsAttention(state, now));
+  for (const id of Object.keys(log.told)) {
+    const state = unsettled.get(id);
+    // One that is being judged again may come back with the same trouble.
+    if (!state || !(stageOf(state) || needsAttention(state, now))) delete log.told[id];
+  }
+
+  const notices: [Notice, () => void][] = [];
+  const { failure } = log;
+  if (failure && !failure.told)
+    notices.push([failureNotice(failure.error), () => Object.assign(failure, { told: true })]);
+  const news = urgent
+    .filter((state) => log.told[state.id] !== troubleOf(state))
+    .sort((a, b) => compareText(b.date, a.date));
+  const mark = (states: readonly DatasetState[]) => () => {
+    for (const state of states) log.told[state.id] = troubleOf(state);
+  };
+  for (const state of news.slice(0, MOST_NOTICES)) notices.push([attentionNotice(state, site), mark([state])]);
+  const rest = news.slice(MOST_NOTICES);
+  if (rest.length > 0) notices.push([moreNotice(rest, site), mark(rest)]);
+
+  const date = closedDay(gate);
+  if (isCurrent(gate, cycle) && date > (log.summarized ?? "")) {
+    const days = await store.list({ from: date, to: date });
+    const isAwaited = (state: DatasetState): boolean =>
+      (stageOf(state) !== undefined || state.waiting_for === "window") && !needsAttention(state, now);
+    if (!days.some(isAwaited)) {
+      notices.push([summaryNotice(date, days, urgent.length, site), () => Object.assign(log, { summarized: date })]);
+    }
+  }
+  return notices;
+}
+
+/** A cycle that failed, or that was kept to old days, does not show that new ones are being looked for. */
+const isCurrent = (gate: Gate, { failure, to }: EndedCycle): boolean =>
+  failure === undefined && (to === undefined || to >= closedDay(gate));
+
+/** A stage's error is on its dataset's state, and is told from there. */
+async function failureOf({ platform, now }: Gate, { failure, errors = [] }: EndedCycle): Promise<string | undefined> {
+  for (const { id, error } of errors) {
+    const state = await platform.state.get(id);
+    if (!state || !needsAttention(state, now())) return `${id}: ${messageOf(error)}`;
+  }
+  return failure;
+}
+
+async function tell(gate: Gate, log: CycleLog, cycle: EndedCycle): Promise<string | undefined> {
+  if (!cycle.webhook) return undefined;
+  for (const [notice, markTold] of await owed(gate, log, cycle)) {
+    const refusal = await post(cycle.webhook, notice);
+    if (refusal) return `the webhook was not told, as ${refusal}: the next run tries again`;
+    markTold();
+  }
+  return undefined;
+}
+
+/** Records a cycle, and tells the webhook what is new. It never throws: it returns what went wrong, to be logged. */
+export async function afterCycle(gate: Gate, cycle: EndedCycle): Promise<string | undefined> {
+  const { work } = gate.platform;
+  try {
+    const standing = await work.stat(CYCLE_LOG);
+    const log = await readCycleLog(work);
+    if (isCurrent(gate, cycle)) {
+      const feed = cycle.feed ?? null;
+      const others = feed === null ? [] : log.cycles.filter((earlier) => earlier.feed !== feed);
+      log.cycles = [...others, { feed, at: gate.now().toISOString() }];
+    }
+    const error = await failureOf(gate, cycle);
+    log.failure = error === undefined ? null : { error, told: log.failure?.told ?? false };
+    // Written first: where the log cannot be kept, every cycle would send the same messages again.
+    const bytes = jsonBytes(log);
+    const written = await work.write(CYCLE_LOG, bytes, standing?.generation ?? null);
+    const refusal = await tell(gate, log, cycle);
+    if (!bytes.equals(jsonBytes(log))) await work.write(CYCLE_LOG, jsonBytes(log), written.generation);
+    return refusal;
+  } catch (error) {
+    return `this run was not recorded in ${CYCLE_LOG}: ${messageOf(error)}`;
+  }
+}

@@ -1,0 +1,78 @@
+import { clipped, count, counted, listed, shellWord } from "../../base/wording.js";
+import { adviceOf, nextCommand, nextSteps, reasonOf } from "../../lifecycle/advice.js";
+import type { DatasetState } from "../../lifecycle/state.js";
+import { stageOf } from "../../lifecycle/transitions.js";
+import { usableText } from "../figures.js";
+import { OUTCOMES, outcomeOf } from "../outcome.js";
+import type { Site } from "../page.js";
+import type { Notice } from "./webhook.js";
+
+/** What the webhook is told. */
+
+const [LONGEST_REASON, LISTED_DAYS] = [600, 20];
+
+export function attentionNotice(state: DatasetState, { config, flags }: Site): Notice {
+  const { id, revision, held_by, feed, stream } = state;
+  const reason = clipped(reasonOf(state), LONGEST_REASON);
+  const [advice, next] = [adviceOf(state), nextCommand(state)];
+  return {
+    event: "attention",
+    lines: [
+      `${id} needs attention: ${stageOf(state) ? "stalled" : outcomeOf(state).label.toLowerCase()}`,
+      reason,
+      ...config.twinsOf(held_by, feed, stream),
+      ...(advice ? [advice] : []),
+      `To see why: tickgate show ${shellWord(id)}${flags}`,
+      ...nextSteps(state)
+        .slice(0, 1)
+        .map(({ does, command }) => `${does}: ${command}${flags}`),
+    ],
+    fields: { dataset: id, state: state.state, revision, reason, next: next ? next + flags : null },
+  };
+}
+
+/** Stands for the days of a backfill or a long outage that would flood a channel. */
+export function moreNotice(states: readonly DatasetState[], { flags }: Site): Notice {
+  const datasets = states.map(({ id }) => id);
+  return {
+    event: "more",
+    lines: [
+      `${counted(states.length, "more day needs", "more days need")} attention: ${listed(datasets, LISTED_DAYS)}`,
+      `To list them with their reasons: tickgate status --all${flags}`,
+    ],
+    fields: { datasets },
+  };
+}
+
+export const failureNotice = (error: string): Notice => ({
+  event: "failure",
+  lines: [
+    `A run of tickgate failed: ${clipped(error, LONGEST_REASON)}`,
+    "Days may go unjudged until that is mended. Each run tries again.",
+  ],
+  fields: { reason: error },
+});
+
+/** `days` are the datasets of `date`, and `urgent` counts those of any date that need attention. */
+export function summaryNotice(date: string, days: readonly DatasetState[], urgent: number, { flags }: Site): Notice {
+  const promoted = days.filter(({ state }) => state === "promoted").length;
+  const notable = days.filter((state) => outcomeOf(state) !== OUTCOMES.clean);
+  const lineOf = (state: DatasetState): string => {
+    const usable = usableText(state.judged?.usable);
+    return `${state.feed}/${state.stream}: ${outcomeOf(state).label.toLowerCase()}${usable && ` (usable: ${usable})`}`;
+  };
+  return {
+    event: "summary",
+    lines: [
+      days.length > 0
+        ? `tickgate, ${date}: ${count(promoted)} of ${counted(days.length, "stream")} promoted`
+        : `tickgate, ${date}: no stream has this day, and none was expected to`,
+      ...notable.slice(0, LISTED_DAYS).map(lineOf),
+      ...(notable.length > LISTED_DAYS ? [`and ${count(notable.length - LISTED_DAYS)} more`] : []),
+      urgent > 0
+        ? `In all, ${counted(urgent, "day needs", "days need")} attention: tickgate status${flags}`
+        : "No day needs attention.",
+    ],
+    fields: { date, streams: days.length, promoted, attention: urgent },
+  };
+}
