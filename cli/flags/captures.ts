@@ -30,3 +30,10 @@ command(
   ],
   () => import("../commands/manifest.js"),
 ).addHelpText("after", "\nExample:\n  tickgate manifest raw/kraken/majors/2026-07-* --feed kraken");
+
+command(
+  "locate <folder> <source_lines...>",
+  "print the raw file, line and text that rows came from",
+  [],
+  () => import("../commands/locate.js"),
+).addHelpText("after", "\nExample:\n  tickgate locate raw/kraken/majors/2026-07-01 81234");

@@ -21,8 +21,7 @@ const smallOutputs = new BufferPool(3 * SMALL_BLOCK_BYTES);
 export interface Pass extends Omit<SourceRequest, "files"> {
   /** Tells one pass over a recording from the next. */
   id: string;
-  /** So many files are open at once that each must take little memory. */
-  isCrowded: boolean;
+  
 }
 
 export type FileBatch = SourceBatch & DecodedLines & { block: Block };
@@ -33,9 +32,9 @@ interface Decoding {
   batch: Promise<DecodedLines>;
 }
 
-async function* storedBytes(file: DataFile, { store, checksums, onRead, isCrowded }: Pass): AsyncGenerator<Uint8Array> {
+async function* storedBytes(file: DataFile, { store, checksums, onRead }: Pass, isCrowded: boolean): AsyncGenerator<Uint8Array> {
   const hash = checksums ? createHash("sha256") : undefined;
-  const chunks = isCrowded ? inRanges(store, file.object, 2 ** 16, 2 ** 16) : store.read(file.object);
+  const chunks = isCrowded ? inRanges(store, file.object, 2 ** 16, 2 ** 20) : store.read(file.object);
   for await (const chunk of chunks) {
     hash?.update(chunk);
     onRead(chunk.length);
@@ -54,9 +53,11 @@ export class FileLines {
   constructor(
     private readonly surveyed: Surveyed,
     private readonly pass: Pass,
+    /** So many files are open at once that each must take little memory, and hold no request open. */
+    private readonly isCrowded = false,
   ) {
-    this.outputs = pass.isCrowded ? smallOutputs : outputs;
-    this.ahead = new ReadAhead(this.decode(), pass.isCrowded ? 1 : BLOCKS_AHEAD);
+    this.outputs = isCrowded ? smallOutputs : outputs;
+    this.ahead = new ReadAhead(this.decode(), isCrowded ? 1 : BLOCKS_AHEAD);
   }
 
   /** A batch holds until the next one is asked for. */
@@ -89,8 +90,9 @@ export class FileLines {
 
   private async *decode(): AsyncGenerator<Decoding> {
     const { file, envelope, instrument } = this.surveyed;
-    const { venue, workers, sampleLimit, id, isCrowded } = this.pass;
-    const [stored, { size }] = [storedBytes(file, this.pass), file.object];
+    const { venue, workers, sampleLimit, id } = this.pass;
+    const { isCrowded } = this;
+    const [stored, { size }] = [storedBytes(file, this.pass, isCrowded), file.object];
     const blocks = isCrowded || workers.threads > 2 ? blocksOf(stored, size, isCrowded) : blocksHere(stored, size);
     try {
       for await (const block of blocks) {

@@ -67,6 +67,8 @@ export async function* mergeByTime(series: readonly Merged[]): AsyncGenerator<So
       horizon = Math.min(horizon, cursor.last);
     }
     if (open.length === 0) return;
-    yield joinStretches(open.flatMap((cursor) => cursor.takeUntil(horizon)));
+    // The first series that ends there may have more lines of that very microsecond, which come before later series'.
+    const ending = open.findIndex(({ last }) => last === horizon);
+    yield joinStretches(open.flatMap((cursor, at) => cursor.takeUntil(at <= ending ? horizon : horizon - 1)));
   }
 }

@@ -12,13 +12,8 @@ import type { Surveyed } from "./survey.js";
 /** Gunzip is serial within a file, so several files are open at once. This bounds the memory in use. */
 const filesAhead = (threads: number): number => Math.min(8, Math.max(2, threads + 1));
 
-/** More than this many series that begin within an hour are read in small blocks. */
-const FEW_SERIES = 3;
-
-const isCrowded = (series: readonly Series[]): boolean =>
-  series.some(({ first }, at) => series[at + FEW_SERIES]?.first - first < HOUR) ||
-  // Symbols that were added one by one still end side by side.
-  series.filter(({ files }) => files[0]?.instruments.length === 1).length > 8 * FEW_SERIES;
+/** For a merge. Where blocks are cut must not follow from the number of threads, so this is fixed. */
+const MERGED_AHEAD = 3;
 
 /** Passes batches on, and then marks each file whose lines did not come in one stretch, in its turn. */
 async function* markingMerged(
@@ -54,7 +49,8 @@ export async function* readRawLines(
   faults: FileFault[],
 ): AsyncGenerator<SourceBatch> {
   const series = seriesOf(surveyed);
-  const pass: Pass = { ...request, id: randomUUID(), isCrowded: isCrowded(series) };
+  const pass: Pass = { ...request, id: randomUUID()};
+  const mostOpen = series.length === 1 ? filesAhead(request.workers.threads) : MERGED_AHEAD;
   const sockets = new SocketWatch(request.venue);
   const waiting = new Set(
     series.length === 1
@@ -65,12 +61,12 @@ export async function* readRawLines(
 
   async function* batchesOf(files: readonly Surveyed[]): AsyncGenerator<SourceBatch> {
     for (const file of files) {
-      const lines = ahead.get(file) ?? new FileLines(file, pass);
+      const lines = ahead.get(file) ?? new FileLines(file, pass, reading.size >= MERGED_AHEAD);
       reading.add(lines);
       ahead.delete(file);
       waiting.delete(file);
       for (const next of waiting) {
-        if (ahead.size + 1 >= filesAhead(request.workers.threads)) break;
+        if (ahead.size + reading.size >= mostOpen) break;
         ahead.set(next, new FileLines(next, pass));
         waiting.delete(next);
       }

@@ -15,7 +15,7 @@ import type { DataFile } from "../source.js";
 import { readHead } from "./head.js";
 
 /** What a file's first lines say of how to read it. */
-export interface Surveyed extends Omit<Trial, "faults"> {
+export interface Surveyed extends Omit<Trial, "excluded" | "issues"> {
   file: DataFile;
   /** Its place among the recording's files. */
   index: number;
@@ -58,13 +58,14 @@ export function survey(
     const isNumbered = most(lines, (line) => line.includes('"_nats_seq"'));
     const head = { name: file.name, lines: isNumbered ? lines.slice(0, NUMBERED_LINES) : lines };
     const guesses = guessesFor(head, venue, reading);
-    const refusal = refusalOf(head.lines, venue, reading.venues);
-    if (isNumbered && guesses.length === 1 && guesses[0].recorder === ssmd)
+    const isPlain = guesses.length === 1 && guesses[0].recorder === ssmd;
+    const refusal = (isPlain ? formOf(head.lines, venue) : undefined) ?? refusalOf(head.lines, venue, reading.venues);
+    if (isNumbered && isPlain)
       return { ...UNTRIED, file, index, envelope: envelopeOf(ssmd), label: ssmd.name, isNumbered, refusal };
 
-    const { recorder, settings, doubt, trial } = guesses
+    const [{ recorder, settings, doubt, trial }] = guesses
       .map((guess) => ({ ...guess, trial: tryAs(guess.recorder, lines) }))
-      .reduce((best, guess) => (guess.trial.faults < best.trial.faults ? guess : best));
+      .sort((a, b) => a.trial.excluded - b.trial.excluded || Number(!!a.doubt) - Number(!!b.doubt) || a.trial.issues - b.trial.issues);
     const plain = isNumbered ? ssmd.name : trial.isReceived ? "stamped" : "bare";
     return {
       ...trial,

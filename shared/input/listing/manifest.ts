@@ -19,6 +19,9 @@ export const archiverManifest = z.object({
       z.object({
         name: z.string(),
         records: z.number().nonnegative().nullish(),
+        /** Where `import` cut it from. */
+        capture: z.string().optional().catch(undefined),
+        first_line: z.number().optional().catch(undefined),
         records_by_type: z.record(z.string(), z.number()).nullish(),
       }),
     )

@@ -75,6 +75,7 @@ export function guessesFor(head: FileHead, venue: Venue, { recorders, recorder: 
   const holders = keys.filter((key) => most(objects, (fields) => isFrameOf(venue, unquoted(fields[key]))));
   const stamps = clocks.filter((key) => RECEIVED.test(key));
   const isMicros = most(objects, ({ _received_at }) => timeIn(_received_at) === _received_at);
+  if (isMicros && most(objects, (fields) => isFrameOf(venue, fields))) return [{ recorder: ssmd }];
   const stamped = stamps.length > 0 && !isMicros ? [guessWrapper(WHOLE_LINE, stamps, objects)] : [];
   // A stamp in another unit is a sound number to ssmd's reader, so no trial would tell.
   const plain = stamps.includes("_received_at") && !isMicros ? [] : [{ recorder: ssmd }];

@@ -34,8 +34,11 @@ export function isFrameOf(venue: Venue, value: unknown): boolean {
   return venue.messages.some((message) => message.type === type);
 }
 
+/** A time in square brackets is not the start of a list. */
+export const JSON_START = /\{|\[(?![\w :.,+-]+\]\s*\S)/;
+
 /** The JSON that ends a line, whatever comes before it. */
-export const jsonIn = (line: string): unknown => parsed(line.slice(Math.max(0, line.search(/[{[]/))));
+export const jsonIn = (line: string): unknown => parsed(line.slice(Math.max(0, line.search(JSON_START))));
 
 /** A field's value, or the JSON that it has as text. */
 export const unquoted = (value: unknown): unknown => (typeof value === "string" ? parsed(value) : value);

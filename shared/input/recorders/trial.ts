@@ -13,7 +13,8 @@ import { lineTimes } from "../lines/times.js";
 /** What a file's first lines give when they are read as one recorder's. */
 export interface Trial {
   /** Elements that are left out, and fields that are not as declared. */
-  faults: number;
+  excluded: number;
+  issues: number;
   /** The time at which the file begins, or NaN, and whether that is a receive time. */
   first: number;
   isReceived: boolean;
@@ -41,7 +42,8 @@ export function trialsOf(venue: Venue): (recorder: Recorder, lines: readonly str
     const { times, isReceived } = lineTimes(batch);
     const [first = Number.NaN, second = first] = times.filter((time) => time > 0);
     return {
-      faults: batch.exclusions.length + sumOf(batch.fieldIssues.map(({ count }) => count)),
+      excluded: batch.exclusions.length,
+      issues: sumOf(batch.fieldIssues.map(({ count }) => count)),
       // One wrong time must not move a whole file.
       first: Math.abs(second - first) > DAY ? second : first,
       isReceived,

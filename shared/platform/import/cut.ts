@@ -40,6 +40,8 @@ export async function cutCapture(
     for (const table of MARKET_TABLES) rows += batch.tables[table].length;
     for (const run of dayRuns(batch, isBroken ? length - 1 : length, day)) {
       if (run.day !== day) await writers.get(day)?.drain();
+      const resumed = run.day !== day && !Number.isNaN(run.day) && writers.get(run.day);
+      if (resumed) resumed.firstLine = null;
       // Lines from before the first time belong to its day.
       const writer =
         writers.get(run.day) ??

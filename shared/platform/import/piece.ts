@@ -17,9 +17,9 @@ export const pieceEntry = z.object({
   bytes: z.number(),
   sha256: z.string(),
   opening: z.string(),
-  /** Where it came from. */
+  /** Where it came from. It has no first line if its lines were not one stretch there. */
   capture: z.string(),
-  first_line: z.number(),
+  first_line: z.number().nullable(),
   /** Its first and last times, in microseconds. */
   span: z.tuple([z.number(), z.number()]),
 });
@@ -44,7 +44,7 @@ export class PieceWriter {
   constructor(
     staging: string,
     private readonly capture: string,
-    private readonly firstLine: number,
+    public firstLine: number | null,
   ) {
     this.path = join(staging, randomUUID());
   }
