@@ -3,7 +3,7 @@ import { tickgate } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { writeDataset } from "../support/dataset.js";
 import { query, tableGlob } from "../support/duckdb.js";
-import { findings, judgeDataset, resultOf } from "../support/judge.js";
+import { judgeDataset, resultOf } from "../support/judge.js";
 import { futuresTrades } from "../support/trades.js";
 import { ENVELOPES, written } from "./forms.js";
 
@@ -59,12 +59,16 @@ test("files that follow one another keep their order, whatever their names and a
   const behind = (frame, ms) => `${ms - 60_000} ${frame}`;
   const files = { "ws.log.2": written(trades.slice(0, 1500)), "ws.log.1": written(trades.slice(1500), behind) };
   const report = await judgeDataset({ feed, files });
-  
+
   expect(resultOf(report, "exchange_seq_gaps").status).toBe("pass");
 });
 
 test("of equal times, the file that began first comes first, wherever blocks end", async () => {
-  const { trades, files } = bySymbol(5, (frame, ms) => `${ms % DAY_MS < 90_000 ? ms : ms - (ms % 1_800_000)} ${frame}`, 10_000);
+  const { trades, files } = bySymbol(
+    5,
+    (frame, ms) => `${ms % DAY_MS < 90_000 ? ms : ms - (ms % 1_800_000)} ${frame}`,
+    10_000,
+  );
   const { folder } = writeDataset({ feed, files });
   const late = trades.flatMap(({ time }, n) => (time >= trades[0].time + 7_300_000 ? `${n + 1}` : []));
   const found = tickgate(["locate", folder, ...late, "--json"]).json();

@@ -21,7 +21,6 @@ const smallOutputs = new BufferPool(3 * SMALL_BLOCK_BYTES);
 export interface Pass extends Omit<SourceRequest, "files"> {
   /** Tells one pass over a recording from the next. */
   id: string;
-  
 }
 
 export type FileBatch = SourceBatch & DecodedLines & { block: Block };
@@ -32,7 +31,11 @@ interface Decoding {
   batch: Promise<DecodedLines>;
 }
 
-async function* storedBytes(file: DataFile, { store, checksums, onRead }: Pass, isCrowded: boolean): AsyncGenerator<Uint8Array> {
+async function* storedBytes(
+  file: DataFile,
+  { store, checksums, onRead }: Pass,
+  isCrowded: boolean,
+): AsyncGenerator<Uint8Array> {
   const hash = checksums ? createHash("sha256") : undefined;
   const chunks = isCrowded ? inRanges(store, file.object, 2 ** 16, 2 ** 20) : store.read(file.object);
   for await (const chunk of chunks) {

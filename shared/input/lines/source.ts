@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { HOUR } from "../../base/time.js";
 import type { SourceBatch } from "../../model/batch.js";
 import type { FileFault } from "../listing/recording.js";
 import type { DataFile, SourceRequest } from "../source.js";
 import { FileLines, type Pass } from "./file.js";
 import { mergeByTime } from "./merge.js";
-import { type Series, seriesOf } from "./series.js";
+import { seriesOf } from "./series.js";
 import { SocketWatch } from "./sockets.js";
 import type { Surveyed } from "./survey.js";
 
@@ -49,7 +48,7 @@ export async function* readRawLines(
   faults: FileFault[],
 ): AsyncGenerator<SourceBatch> {
   const series = seriesOf(surveyed);
-  const pass: Pass = { ...request, id: randomUUID()};
+  const pass: Pass = { ...request, id: randomUUID() };
   const mostOpen = series.length === 1 ? filesAhead(request.workers.threads) : MERGED_AHEAD;
   const sockets = new SocketWatch(request.venue);
   const waiting = new Set(

@@ -8,7 +8,7 @@ import type { FileFault } from "../listing/recording.js";
 import { most } from "../recorders/define.js";
 import { guessesFor, type Reading } from "../recorders/detect.js";
 import { type Envelope, envelopeOf } from "../recorders/envelope.js";
-import { refusalOf } from "../recorders/refusals.js";
+import { formOf, refusalOf } from "../recorders/refusals.js";
 import { ssmd } from "../recorders/ssmd/index.js";
 import { type Trial, trialsOf } from "../recorders/trial.js";
 import type { DataFile } from "../source.js";
@@ -58,14 +58,19 @@ export function survey(
     const isNumbered = most(lines, (line) => line.includes('"_nats_seq"'));
     const head = { name: file.name, lines: isNumbered ? lines.slice(0, NUMBERED_LINES) : lines };
     const guesses = guessesFor(head, venue, reading);
-    const isPlain = guesses.length === 1 && guesses[0].recorder === ssmd;
+    const isPlain = guesses[0].recorder === ssmd;
     const refusal = (isPlain ? formOf(head.lines, venue) : undefined) ?? refusalOf(head.lines, venue, reading.venues);
-    if (isNumbered && isPlain)
+    if (isNumbered && isPlain && guesses.length === 1)
       return { ...UNTRIED, file, index, envelope: envelopeOf(ssmd), label: ssmd.name, isNumbered, refusal };
 
     const [{ recorder, settings, doubt, trial }] = guesses
       .map((guess) => ({ ...guess, trial: tryAs(guess.recorder, lines) }))
-      .sort((a, b) => a.trial.excluded - b.trial.excluded || Number(!!a.doubt) - Number(!!b.doubt) || a.trial.issues - b.trial.issues);
+      .sort(
+        (a, b) =>
+          a.trial.excluded - b.trial.excluded ||
+          Number(!!a.doubt) - Number(!!b.doubt) ||
+          a.trial.issues - b.trial.issues,
+      );
     const plain = isNumbered ? ssmd.name : trial.isReceived ? "stamped" : "bare";
     return {
       ...trial,

@@ -1,9 +1,7 @@
 import { clipped } from "../../base/wording.js";
 import type { Venue } from "../../model/venue.js";
 import { most } from "./define.js";
-import { asFrame, framesIn, isFrameOf, isObject, jsonIn } from "./frames.js";
-import { timeIn } from "./time.js";
-import { leadingTime } from "./time-first.js";
+import { asFrame, framesIn, isFrameOf, isObject, JSON_START, jsonIn, parsed } from "./frames.js";
 
 const ONE_A_LINE = "tickgate reads the venue's own frames, one a line";
 
@@ -29,7 +27,8 @@ export function formOf(lines: readonly string[], venue: Venue): string | undefin
     const example = lead(lines.find(lead) as string);
     return `"${clipped(example)}" comes before a frame, and is neither a count since 1970 nor an RFC 3339 time with a zone. Make it one, or declare a recorder: see docs/recorders.md`;
   }
-  if (most(lines, (line) => /^\{'/.test(line))) return `its lines are Python's print of each frame, and ${ONE_A_LINE}: save them with json.dumps`;
+  if (most(lines, (line) => /^\{'/.test(line)))
+    return `its lines are Python's print of each frame, and ${ONE_A_LINE}: save them with json.dumps`;
   if (most(lines, (line) => /^[^{[\ufffd]*[,;\t][^\ufffd]*$/.test(line)))
     return `it is CSV or another table, and ${ONE_A_LINE}: record the socket's messages as they come`;
   return undefined;

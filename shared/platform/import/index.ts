@@ -105,7 +105,7 @@ export async function importCaptures(paths: readonly string[], options: ImportOp
       workers,
       checksums: false,
       sampleLimit: 0,
-      
+
       onRead,
     };
     workers.expect(total, venue);
