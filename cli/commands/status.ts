@@ -38,8 +38,9 @@ function section(title: string, states: DatasetState[], options: Options): strin
 export default async function status(options: Options): Promise<number> {
   const policyOf = await policies(options.config);
   const now = options.now ?? new Date();
-  const [states, log] = await viewing(options, (platform) =>
-    Promise.all([listFiltered(platform, options), readCycleLog(platform.work)]),
+  const [states, log] = await viewing(
+    options,
+    async (platform) => [await listFiltered(platform, options), await readCycleLog(platform.work)] as const,
   );
   const gate = gateHealth(log, states, now);
   const urgent = new Set(states.filter((state) => needsAttention(state, now)));

@@ -22,7 +22,7 @@ beforeAll(async () => {
 
 describe("status", () => {
   test("leads with what needs attention, then the service levels, then the rest", () => {
-    const { code, stdout } = cli("status");
+    const { code, stdout } = cli("status", "--now", "2026-07-02T08:00:00Z");
     expect(code).toBe(0);
     expect(stdout).toMatch(/^Needs attention: 1\n.*held.*on time +50% of 2 days.*accounted for +87.53% of 401.*twice/s);
   });

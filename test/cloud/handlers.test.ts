@@ -161,7 +161,8 @@ it("makes a cycle over settled datasets with no read of a file, and no state rea
   const counts = await measureSettledCycle(deployed.cloud, deployed.platform, deployed.subscriptions, 200, 4);
   expect(counts).toEqual({
     objects: 1000,
-    storage: { list: 2 },
+    // Beside the listings, only the log of cycles is looked for and written.
+    storage: { list: 2, stat: 2, write: 1 },
     firestore: { RunQuery: 3 },
     documentsRead: 2 * 32 + 1,
     documentsWritten: 0,
