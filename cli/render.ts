@@ -38,7 +38,7 @@ export function resultLines(results: readonly CheckResult[], checks: readonly Ch
     ordered.flatMap((result) => {
       const title = checkNamed(checks, result.check)?.title;
       return [
-        [result.check, result.status, title ? `${title}: ${result.detail}` : result.detail],
+        [result.check, result.status, title ? `[${title}] ${result.detail}` : result.detail],
         ...evidence(result, checks),
       ];
     }),

@@ -70,7 +70,8 @@ export function adviceOf(state: DatasetState): string | undefined {
 }
 
 /** An expected day of which no file has come. */
-export const isAbsent = ({ state, listing }: DatasetState): boolean => listing === "" && state !== "promoted";
+export const isAbsent = ({ listing, judged, first_promoted_at }: DatasetState): boolean =>
+  listing === "" && !judged?.lines.total && first_promoted_at === null;
 
 export interface Decision {
   what: string;

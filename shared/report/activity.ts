@@ -71,7 +71,7 @@ const incidentTable = (incidents: readonly Incident[], date: string): Html =>
     incidents.map(({ ts_start, ts_end, check, severity, instrument, affects, detail }) => [
       html`${timeOn(date, ts_start)} to ${timeOn(date, ts_end)} <small>${ts_end > ts_start ? lasting(ts_end - ts_start) : "one moment"}</small>`,
       html`<code>${check}</code> ${badge(SEVERITY_TONES[severity], severity)}`,
-      html`<span class="instrument">${instrument ?? "all instruments"}</span> <small>${affects ?? "all tables"}</small>`,
+      html`${instrument === null ? "all instruments" : html`<code>${instrument}</code>`} <small>${affects ?? "all tables"}</small>`,
       detail,
     ]),
   );

@@ -1,6 +1,6 @@
 import { messageOf } from "../base/errors.js";
 import { count, counted, percent, shellWord } from "../base/wording.js";
-import { adviceOf, decisionsOf, isAbsent, nextSteps, reasonOf } from "../lifecycle/advice.js";
+import { adviceOf, decisionsOf, isAbsent, nextSteps } from "../lifecycle/advice.js";
 import type { Platform } from "../lifecycle/ports.js";
 import { loadReport } from "../lifecycle/reports.js";
 import type { DatasetState, HistoryEvent } from "../lifecycle/state.js";
@@ -8,7 +8,7 @@ import type { Report } from "../model/report.js";
 import { marketRows } from "../model/report.js";
 import { activitySection, incidentsSection } from "./activity.js";
 import { checksSection, findingsSection } from "./checks.js";
-import { excludedText, sharesOf } from "./figures.js";
+import { excludedText, sharesOf, titledReason } from "./figures.js";
 import { type Content, type Html, html } from "./html.js";
 import { ledgerSection } from "./ledger.js";
 import { outcomeOf } from "./outcome.js";
@@ -48,7 +48,7 @@ function lead({ state, history, fault }: Dataset, { config, flags }: Site): Html
   );
   return html`<div class="lead">${[
     html`<h1>${state.id}${badge(tone, label)}</h1>`,
-    !(state.closed_by_operator && decisions.length > 0) && html`<p>${reasonOf(state)}</p>`,
+    !(state.closed_by_operator && decisions.length > 0) && html`<p>${titledReason(state, config.catalog.checks)}</p>`,
     decisions,
     config.twinsOf(state.held_by, state.feed, state.stream).map((text) => html`<p>${text}</p>`),
     fault && html`<p class="card finding bad">The checks cannot be shown: ${fault}</p>`,

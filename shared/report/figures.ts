@@ -1,5 +1,7 @@
 import { count, percent } from "../base/wording.js";
 import type { Check } from "../judge/checks/check.js";
+import { reasonOf } from "../lifecycle/advice.js";
+import type { DatasetState } from "../lifecycle/state.js";
 import type { Report } from "../model/report.js";
 import type { CheckResult } from "../model/result.js";
 import { AFFECTED } from "../model/tables.js";
@@ -34,3 +36,10 @@ export const causeOf = ({ check, cause }: CheckResult, checks: readonly Check[])
 /** The results that failed, and then those that warned. */
 export const problemsOf = (results: readonly CheckResult[]): CheckResult[] =>
   ["fail", "warn"].flatMap((wanted) => results.filter(({ status }) => status === wanted));
+
+/** The dataset's reason, with the plain title of the check that it starts with. */
+export const titledReason = (state: DatasetState, checks: readonly Check[]): string =>
+  reasonOf(state).replace(/^\w+(?=: )/, (name) => {
+    const title = checkNamed(checks, name)?.title;
+    return title ? `${name} [${title}]` : name;
+  });

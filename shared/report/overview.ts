@@ -1,9 +1,10 @@
 import { HOUR, MILLISECOND } from "../base/time.js";
 import { compareText, count, counted, percent } from "../base/wording.js";
-import { adviceOf, needsAttention, nextSteps, reasonOf } from "../lifecycle/advice.js";
+import { adviceOf, needsAttention, nextSteps } from "../lifecycle/advice.js";
 import { serviceLevels } from "../lifecycle/service-levels.js";
 import type { DatasetState } from "../lifecycle/state.js";
 import { calendar, type Streams } from "./calendar.js";
+import { titledReason } from "./figures.js";
 import { type Html, html } from "./html.js";
 import { pageLink } from "./layout.js";
 import { STOPPED_AFTER_HOURS } from "./notify/cycle-log.js";
@@ -23,11 +24,11 @@ export function streamsOf(states: readonly DatasetState[]): Streams {
   return streams;
 }
 
-function attentionCard(state: DatasetState, { flags }: Site): Html {
+function attentionCard(state: DatasetState, { config, flags }: Site): Html {
   const { tone, label } = outcomeOf(state);
   const [[next], advice] = [nextSteps(state), adviceOf(state)];
   return html`<div class="card finding ${tone}">${[
-    html`<h3><a href="${pageLink(state.id)}">${state.id}</a>${badge(tone, label)}</h3><p>${reasonOf(state)}</p>`,
+    html`<h3><a href="${pageLink(state.id)}">${state.id}</a>${badge(tone, label)}</h3><p>${titledReason(state, config.catalog.checks)}</p>`,
     advice && html`<p class="soft">${advice}</p>`,
     next && command(next, flags),
   ]}</div>`;

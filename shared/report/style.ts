@@ -63,7 +63,7 @@ th { color: var(--soft); font-size: 12px; font-weight: 500; text-align: left }
 .scroll td { border-top: 1px solid var(--line); overflow-wrap: break-word }
 .scroll td.text:last-child { width: 55%; min-width: 240px; overflow-wrap: anywhere }
 .incidents table { table-layout: fixed } .incidents td { overflow-wrap: anywhere !important } .incidents small { display: block }
-.incidents th:nth-child(-n + 3) { width: 21% }
+.incidents th:nth-child(-n + 2) { width: 19% } .incidents th:nth-child(3) { width: 28% }
 .name { display: block; min-width: 170px } .name code { display: block; color: var(--soft); font-size: 11.5px }
 .checks .scroll td { vertical-align: middle }
 .past { display: flex; gap: 10px; align-items: center } .past small { font-size: 11px; line-height: 1.3; white-space: nowrap }

@@ -42,7 +42,9 @@ test("a held day is told with its reason and next step, and again only when its 
   await cycle();
   const [attention, summary] = hook.take();
   expect(attention).toMatchObject({ dataset: ID, reason: HELD.reason, mrkdwn: false });
-  expect(attention.text).toMatch(/needs attention: quarantined\nordering: 2%.*--waive ordering .* --workspace \/w$/s);
+  expect(attention.text).toMatch(
+    /needs attention: quarantined\nordering \[[\w ]+\]: 2%.*--waive ordering .* --workspace \/w$/s,
+  );
   expect(summary.text).toMatch(/2026-07-01: 0 of 1 stream promoted\nkalshi\/crypto: quarantined\nIn all, 1 day needs/);
   for (const [fields, events] of [
     [{}, []],

@@ -2,7 +2,7 @@ import { clipped, count, counted, listed, shellWord } from "../../base/wording.j
 import { adviceOf, nextCommand, nextSteps, reasonOf } from "../../lifecycle/advice.js";
 import type { DatasetState } from "../../lifecycle/state.js";
 import { stageOf } from "../../lifecycle/transitions.js";
-import { usableText } from "../figures.js";
+import { titledReason, usableText } from "../figures.js";
 import { OUTCOMES, outcomeOf } from "../outcome.js";
 import type { Site } from "../page.js";
 import type { Notice } from "./webhook.js";
@@ -13,13 +13,13 @@ const [LONGEST_REASON, LISTED_DAYS] = [600, 20];
 
 export function attentionNotice(state: DatasetState, { config, flags }: Site): Notice {
   const { id, revision, held_by, feed, stream } = state;
-  const reason = clipped(reasonOf(state), LONGEST_REASON);
+  const reason = reasonOf(state);
   const [advice, next] = [adviceOf(state), nextCommand(state)];
   return {
     event: "attention",
     lines: [
       `${id} needs attention: ${stageOf(state) ? "stalled" : outcomeOf(state).label.toLowerCase()}`,
-      reason,
+      clipped(titledReason(state, config.catalog.checks), LONGEST_REASON),
       ...config.twinsOf(held_by, feed, stream),
       ...(advice ? [advice] : []),
       `To see why: tickgate show ${shellWord(id)}${flags}`,
