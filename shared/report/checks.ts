@@ -1,4 +1,5 @@
 import { counted, shellWord } from "../base/wording.js";
+import type { Limits } from "../judge/checks/runner.js";
 import type { DatasetState } from "../lifecycle/state.js";
 import type { Report } from "../model/report.js";
 import type { CheckResult, Sample } from "../model/result.js";
@@ -53,18 +54,22 @@ export function checksSection(
   { config }: Site,
 ): Html {
   const { limits } = config.settings(state.feed, state.stream);
+  // A prediction market is held to a check's `prediction_warn`, where it has one.
+  const isPrediction = config.catalog.venues.some(({ feed, traits }) => feed === state.feed && traits.predictionMarket);
+  const inForce = (own: Limits[string] = {}) =>
+    isPrediction && "prediction_warn" in own ? { ...own, warn: own.prediction_warn } : own;
   const rows = checks.map(({ check, status, detail }) => {
     const { title, about } = checkNamed(config.catalog.checks, check) ?? {};
     return [
       html`<span class="name" title="${about}">${title}<code>${check}</code></span>`,
       badge(STATUS_TONES[status], status),
-      pastPlot(check, past, limits[check]),
+      pastPlot(check, past, inForce(limits[check])),
       status === "skip" ? html`<span class="soft">${detail}</span>` : detail,
     ];
   });
   return section(
     "Checks",
-    "A dot is a day, and the last is this one. Dashed lines are the limits of today's config",
+    "A dot is a day, with this one at the right edge. Dashed lines are the limits of today's config",
     html`<div class="card checks">${table(["Check", "Result", `Last ${PAST_DAYS} days`, "Value and limit"], rows)}</div>`,
   );
 }

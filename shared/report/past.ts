@@ -14,17 +14,30 @@ import { STATUS_TONES } from "./outcome.js";
 
 export const PAST_DAYS = 60;
 
-/** The metrics that checks hold against limits, with those limits' names. A check's value is the first that it has. */
-const MEASURES = [
-  { metric: "score", warn: "score", shown: count },
-  { metric: "longest_seconds", warn: "seconds", shown: (value: number) => `${count(Math.round(value))} s` },
-  { metric: "minutes_missed", warn: "minutes", shown: (value: number) => `${count(Math.round(value))} min` },
-  ...["rate", "coverage", "uptime", "share"].map((metric) => ({ metric, warn: "warn", shown: percent })),
+/** A metric, and the names of the limits that it is held against. */
+interface Measure {
+  metric: string;
+  warn?: string;
+  fail?: string;
+  shown(value: number): string;
+}
+
+const inUnit = (unit: string) => (value: number) => count(Math.round(value)) + unit;
+
+/** A check's value is the first of these that it has. */
+const MEASURES: readonly Measure[] = [
+  { metric: "score", warn: "score", shown: inUnit("") },
+  { metric: "longest_seconds", warn: "seconds", shown: inUnit(" s") },
+  { metric: "minutes_missed", warn: "minutes", shown: inUnit(" min") },
+  ...["rate", "coverage", "uptime", "share"].map((metric) => ({ metric, warn: "warn", fail: "fail", shown: percent })),
+  { metric: "median_ms", shown: inUnit(" ms") },
+  { metric: "rows", shown: inUnit(" rows") },
+  { metric: "instruments", shown: inUnit("") },
 ];
 
 interface Reading {
   status: Status;
-  measure?: (typeof MEASURES)[number];
+  measure?: Measure;
   value: number;
 }
 
@@ -62,14 +75,10 @@ export function pastPlot(check: string, days: readonly PastDay[], limits: Limits
   const measure = judged.findLast((day) => day.measure)?.measure;
   const points = judged.filter((day) => day.measure === measure);
   if (points.length === 0) return undefined;
-  const bounds = measure
-    ? (
-        [
-          ["warn", limits[measure.warn]],
-          ["fail", limits.fail],
-        ] as const
-      ).filter(([, limit]) => limit !== undefined)
-    : [];
+  const bounds = (["warn", "fail"] as const).flatMap((name) => {
+    const limit: number | undefined = limits[measure?.[name] ?? ""];
+    return limit === undefined ? [] : [[name, limit] as const];
+  });
   const values = points.map(({ value }) => value);
   const scale = [...values, ...bounds.map(([, limit]) => limit)];
   const [least, most] = [Math.min(...scale), Math.max(...scale)];
