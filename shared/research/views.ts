@@ -18,9 +18,9 @@ const publishedDays = (root: string): string => `
 create or replace view published_days as
 with names as (
   select unnest(regexp_extract(
-    replace(file, '\\', '/'), '/feed=([^/]+)/stream=([^/]+)/date=([^/]+)/(revision|revoked|changing)-(\\d+)(?:\\.json|-\\d+)$',
+    replace(filename, '\\', '/'), '/feed=([^/]+)/stream=([^/]+)/date=([^/]+)/(revision|revoked|changing)-(\\d+)(?:\\.json|-\\d+)$',
     ['feed', 'stream', 'date', 'kind', 'number']))
-  from glob(${globIn(root, `${RECORDS}/*/*/*/*`)})
+  from read_blob(${globIn(root, `${RECORDS}/*/*/*/*`)})
 )
 select url_decode(feed) as feed, url_decode(stream) as stream, try_cast(date as date) as date,
   max(try_cast(number as int)) filter (kind = 'revision') as revision
@@ -28,13 +28,15 @@ from names
 group by all
 having revision > coalesce(max(try_cast(number as int)) filter (kind = 'revoked'), 0) and not bool_or(kind = 'changing');`;
 
-/** The days are listed before the files and again after them, since a publish can start or end in between. */
+/**
+ * The days must be listed before the files, or a publish that ends in between would show in part. DuckDB lists for
+ * `read_blob` and `read_parquet` as it binds a query, from left to right, and for `glob` only later.
+ */
 const tableView = (root: string, table: TableName): string => `
 create or replace view ${table} as
-with days as (from published_days)
-from read_parquet(${globIn(root, `${table}/*/*/*/part-*.parquet`)},
-  hive_partitioning = true, hive_types = {feed: varchar, stream: varchar, date: date})
-semi join (from days intersect from published_days) using (feed, stream, date);`;
+
+select t.* from published_days join read_parquet(${globIn(root, `${table}/*/*/*/part-*.parquet`)},
+  hive_partitioning = true, hive_types = {'feed': 'varchar', 'stream': 'varchar', 'date': 'date'}) t using (feed, stream, date);`;
 
 const INCIDENT_HOURS = `
 -- A row lies in an incident if the span between its two clocks touches it. Only a minute of that span counts: a trade
