@@ -56,7 +56,7 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
   for (const [id, { dataset }] of recorded) {
     if (known.has(id) || newcomers.has(id)) continue;
     const change = Change.register(dataset, ACTOR, context.now(), "it is in canonical storage");
-    newcomers.set(id, change.set({ raw: { root: store.location, folders: [] }, listing: UNSEEN }));
+    newcomers.set(id, change.set({ raw: { root: store.location, folders: [id] }, listing: UNSEEN }));
   }
   const registered = new Map([...known, ...[...newcomers].map(([id, { next }]) => [id, next.listing] as const)]);
   for (const { identity, folder, hasLaterDay } of await findAbsentDays(

@@ -21,7 +21,7 @@ import { restore, revoke } from "./withdraw.js";
 /** The gate: reads the staged files back, applies the policy, publishes, and writes the promotion record last. */
 export const promote = (context: Context, message: StageMessage): Promise<void> =>
   runStage(context, "promote", message, async (attempt) => {
-    if (attempt.state.request) return revoke(attempt);
+    if (attempt.state.request?.kind === "revoke") return revoke(attempt);
     if (attempt.state.intent && attempt.state.state !== "promotable") return restore(attempt);
     if (attempt.state.state === "normalized") await admit(attempt);
     if (attempt.state.state === "promotable") await publish(attempt);

@@ -121,7 +121,10 @@ export async function planRestoration(
   const present = await listTables(canonical, state);
   const copies: Copy[] = [];
   const kept: string[] = [];
-  const { archives } = state.intent as Intent;
+  const { archives, removals, copies: planned } = state.intent as Intent;
+  // A stale worker could yet remove these. Written again, they have a generation that it does not know.
+  const doomed = [...removals, ...planned.map(({ to, replaces }) => ({ name: to, generation: replaces }))];
+  const isDoomed = (path: string): boolean => doomed.some(({ name, generation }) => name === path && generation === present.get(path)?.generation);
   const checksums = await checksumsOf(canonical, present);
   const files = (await publishedFiles(canonical, state)) ?? (await formerFiles(canonical, state, archives));
   // With no record and no archive to go by, nothing says that the tables are wrong.
@@ -129,7 +132,7 @@ export async function planRestoration(
   for (const { path, sha256, table, rows } of files) {
     const isIntact = checksums.get(path) === sha256;
     const object = isIntact
-      ? undefined
+      ? isDoomed(path) && present.get(path)
       : await canonical.stat(archiveName(state, state.published_revision as number, path));
     const staged = object && (await work.copy(canonical, object, `${via}/restored-${copies.length}.staged`, null));
     if (staged) copies.push({ object: staged, to: path, sha256, table, rows });
@@ -142,7 +145,7 @@ export async function planRestoration(
     ...intentOf(present, copies, kept),
   };
   // What the publish itself put there follows from the raw files. Anything else that is in the way is kept.
-  const own = new Set((state.intent as Intent).copies.map(({ sha256 }) => sha256));
+  const own = new Set([...planned, ...files].map(({ sha256 }) => sha256));
   const setAside = [...present].flatMap(([path, object]) => {
     const sha256 = checksums.get(path) as string;
     return kept.includes(path) || own.has(sha256)

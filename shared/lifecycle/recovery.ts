@@ -86,6 +86,7 @@ async function adopt(platform: Platform, change: Change, { dataset, revision, is
   const { canonical } = platform;
   const object = await canonical.stat(recordName(dataset, revision));
   const record = await findRecord(canonical, dataset, revision);
+  const isUnsighted = change.next.version === 1 && change.next.listing === UNSEEN;
   const at = record?.promoted_at ?? change.next.updated_at;
   const { name, report } = record ? await reportOf(platform, record) : { name: "" };
   const files = record?.canonical_files ?? [];
@@ -115,7 +116,7 @@ async function adopt(platform: Platform, change: Change, { dataset, revision, is
     listing: UNSEEN,
   });
   const { root } = change.next.raw;
-  if (record && change.next.raw.folders.length === 0) {
+  if (record && isUnsighted) {
     const isUnderRoot = record.raw_folder.startsWith(`${root}/`);
     const folders = [isUnderRoot ? record.raw_folder.slice(root.length + 1) : ""];
     change.set({ raw: { root: isUnderRoot ? root : record.raw_folder, folders } });
