@@ -5,8 +5,11 @@ import { messageOf, UsageError } from "../shared/base/errors.js";
 import { compareText, counted } from "../shared/base/wording.js";
 import { type ActionDelivery, actionMessage, refusalOf, type Wish } from "../shared/lifecycle/actions.js";
 import { reasonOf } from "../shared/lifecycle/advice.js";
+import { takeAction } from "../shared/lifecycle/attempt.js";
+import type { Context } from "../shared/lifecycle/context.js";
 import { inTurns } from "../shared/lifecycle/dispatch.js";
 import type { Platform } from "../shared/lifecycle/ports.js";
+import { catchUp } from "../shared/lifecycle/recovery.js";
 import type { DatasetState } from "../shared/lifecycle/state.js";
 import { stageOf } from "../shared/lifecycle/transitions.js";
 import { PARALLEL_REQUESTS } from "../shared/model/objects.js";
@@ -17,7 +20,7 @@ import { EXIT, note, print } from "./terminal.js";
 import { requireDataset, viewing } from "./view.js";
 import { waitFor } from "./wait.js";
 
-/** An operator's actions travel as messages, in a workspace as on a deployment. The command line writes no state. */
+/** An operator's actions travel to a deployment as messages, so the command line needs no right to write its state. */
 
 export interface ActionOptions extends WorkspaceOptions {
   reason: string;
@@ -43,10 +46,16 @@ export function signature({ actor, reason }: ActionOptions): Pick<Wish, "actor" 
   }
 }
 
-/** Every message is made before any is sent, so that one refusal leaves all as it was. */
-async function send(platform: Platform, states: DatasetState[], wish: Wish, now: Date): Promise<ActionDelivery[]> {
-  const deliveries = states.map((state) => actionMessage(state, wish, now));
-  await mapConcurrently(deliveries, PARALLEL_REQUESTS, ({ topic, message }) => platform.bus.publish(topic, message));
+/**
+ * Every message is made before any is taken, so that one refusal leaves all as it was. All are taken before any day is
+ * judged, since a day's outcome can change the state of the next.
+ */
+async function take(context: Context, states: DatasetState[], wish: Wish): Promise<ActionDelivery[]> {
+  const deliveries = states.map((state) => actionMessage(state, wish, context.now()));
+  for (const [index, { topic, message }] of deliveries.entries()) {
+    await takeAction(context, await catchUp(context, states[index]), message.action);
+    await context.platform.bus.publish(topic, message);
+  }
   return deliveries;
 }
 
@@ -78,7 +87,9 @@ async function actAndWait(platform: Platform, chosen: DatasetState, wish: Wish, 
     await platform.bus.publish(delivery.topic, delivery.message);
     return false;
   }, what);
-  return actedOn(before, after, delivery);
+  // In a chain, the day before may have set this one going just then.
+  const wasOvertaken = isBulk && after.last_action?.id === before.last_action?.id && after.version > before.version;
+  return wasOvertaken ? actAndWait(platform, chosen, wish, isBulk) : actedOn(before, after, delivery);
 }
 
 /** A few at a time, with the streams in turn, so that no message finds every instance busy. Each failure is told. */
@@ -110,7 +121,7 @@ export async function act(options: WorkspaceOptions, choose: Choose, wish: Wish)
   await viewing(options, async () => {});
   return inWorkspace(options, async (context) => {
     const states = await choose(context.platform);
-    const deliveries = await send(context.platform, states, wish, context.now());
+    const deliveries = await take(context, states, wish);
     const failures = new Map((await drain(context)).map(({ id, error }) => [id, messageOf(error)]));
     const all = await Promise.all(
       states.map(async (before, index) => {

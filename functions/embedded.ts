@@ -20,8 +20,7 @@ export interface Failure {
 /** Delivers messages until none is left. A stage that throws is not tried again until the next run. */
 export function drain(context: EmbeddedContext): Promise<Failure[]> {
   const { bus } = context.platform;
-  const inOrder = { ...context, earlierDaysDone: (id: string) => bus.earlierDaysDone(id) };
-  return bus.drain(Math.max(1, context.workers.threads), ({ stage, message }) => STAGE_CODE[stage](inOrder, message));
+  return bus.drain(Math.max(1, context.workers.threads), ({ stage, message }) => STAGE_CODE[stage](context, message));
 }
 
 /** One discovery cycle, to the end. Returns the datasets that it saw, those it worked on, and the operating errors. */

@@ -43,7 +43,7 @@ const foresee = (ids: readonly string[], options: Options): Promise<Replayed[]> 
   inspecting(options, async (context) =>
     mapConcurrently(await choose(context.platform, ids, options), Math.max(1, context.workers.threads), (before) =>
       forecast(context, before).then(
-        ({ report, ...after }) => ({ before, after, skipped: report ? null : after.reason }),
+        ({ judgement, ...after }) => ({ before, after, skipped: judgement ? null : after.reason }),
         (error: unknown) => ({ before, after: before, error: messageOf(error) }),
       ),
     ),

@@ -1,13 +1,18 @@
 import { mapConcurrently } from "../../shared/base/concurrently.js";
 import { ConflictError } from "../../shared/base/errors.js";
 import { listDatasets } from "../../shared/input/listing/listing.js";
+import { relinking, unlinkedDays } from "../../shared/lifecycle/chain.js";
 import { commit, drive } from "../../shared/lifecycle/commit.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { dispatch, resend, submit } from "../../shared/lifecycle/dispatch.js";
+import { migration } from "../../shared/lifecycle/migration.js";
 import type { StateFilter } from "../../shared/lifecycle/ports.js";
 import { isAhead, listRecorded, recovery, UNSEEN } from "../../shared/lifecycle/recovery.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
+import { isMigration } from "../../shared/lifecycle/state.js";
+import type { Summary } from "../../shared/lifecycle/summary.js";
 import { Change, stageOf } from "../../shared/lifecycle/transitions.js";
+import { dayAfter } from "../../shared/model/identity.js";
 import { PARALLEL_REQUESTS } from "../../shared/model/objects.js";
 import { RECORDS } from "../../shared/tables/layout.js";
 import { findAbsentDays } from "./absent.js";
@@ -25,7 +30,7 @@ export interface Cycle {
   /** Those seen for the first time, and all for which a message was published. */
   discovered: string[];
   driven: string[];
-  /** Unfinished work that was taken up again, and state that was rebuilt. Its raw files are looked at by the next cycle. */
+  /** Unfinished work that was taken up again, and state that was rebuilt or migrated. Its raw files are looked at by the next cycle. */
   redriven: string[];
   /** One dataset's error never stops another. */
   errors: { id: string; error: unknown }[];
@@ -95,18 +100,20 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
       else if (!(await resend(context, moved))) return;
       cycle.redriven.push(id);
     } else {
-      const change = state ? await review(context, state, sightings.get(id)) : newcomer;
-      if (!change || !wanted(id)) return;
+      const change = state ? await nextFor(context, state, sightings.get(id), wanted(id)) : wanted(id) && newcomer;
+      if (!change) return;
       await submit(context, change);
-      if (change.events.length === 0) return;
+      if (!stageOf(change.next)) return;
       if (!state) cycle.discovered.push(id);
+      if (isMigration(change.next)) cycle.redriven.push(id);
     }
     cycle.driven.push(id);
   };
   // State is rebuilt whatever the request leaves out, since a day's verdict rests on the days before it.
-  const ids = [
-    ...new Set([...[...changed, ...newcomers.keys(), ...pending.keys()].filter(wanted), ...doubtful]),
-  ].sort();
+  // So is every table migrated, since one day in the old schema spoils a glob over them all.
+  const outdated = [...summaries].flatMap(([id, { isOutdated }]) => (isOutdated ? id : []));
+  const asked = [...changed, ...newcomers.keys(), ...pending.keys(), ...unlinkedDays(summaries)].filter(wanted);
+  const ids = [...new Set([...withDaysBefore(asked, summaries), ...doubtful, ...outdated])].sort();
   await mapConcurrently(ids, PARALLEL_REQUESTS, (id) =>
     visit(id).catch((error: unknown) => {
       // A conflict means that a rival cycle got there first, or that the files are still changing.
@@ -116,6 +123,20 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
   if (ids.length > 0) await dispatch(context);
   await platform.metrics.record({ kind: "cycle", discovered: cycle.discovered.length, driven: cycle.driven.length });
   return cycle;
+}
+
+/** A day waits for one before it that was left in validation, so that one is taken up too. */
+function withDaysBefore(ids: readonly string[], summaries: ReadonlyMap<string, Summary>): Set<string> {
+  const all = new Set(ids);
+  for (const id of all) if ((summaries.get(dayAfter(id, -1))?.judging ?? "no") !== "no") all.add(dayAfter(id, -1));
+  return all;
+}
+
+/** What a dataset needs on which no stage is at work. A migration comes first, since a new revision may be held. */
+async function nextFor(context: Context, state: DatasetState, sighting: Sighting | undefined, isWanted: boolean) {
+  const migrating = await migration(context, state);
+  if (migrating || !isWanted) return migrating;
+  return (await review(context, state, sighting)) ?? relinking(context, state);
 }
 
 /** Unfinished work must not go on looking for raw files in a root that has since been moved. */

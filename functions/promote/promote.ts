@@ -1,16 +1,18 @@
 import { type Attempt, runStage } from "../../shared/lifecycle/attempt.js";
+import { keepClosing } from "../../shared/lifecycle/closings.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
+import { afterMigration } from "../../shared/lifecycle/migration.js";
 import { describeFailures, describePass, holdFor, summaryOf, waivedChecks } from "../../shared/lifecycle/policy.js";
 import { type PromotionRecord, RECORD_FORMAT } from "../../shared/lifecycle/record.js";
 import { findReport, keptReportName, loadReport, storeReport } from "../../shared/lifecycle/reports.js";
 import { mapStagedParts, stagedParts, validateAgain } from "../../shared/lifecycle/staged-parts.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
+import { isMigration } from "../../shared/lifecycle/state.js";
 import { inFolder, jsonBytes, readBytes, sha256, writeNamedByContent } from "../../shared/model/objects.js";
 import type { Report } from "../../shared/model/report.js";
 import { marketRows } from "../../shared/model/report.js";
 import { mergeResults, overallStatus } from "../../shared/model/result.js";
-import { SCHEMA_VERSION } from "../../shared/model/tables.js";
 import { inspectParquetTask } from "../../shared/parquet/tasks.js";
 import { markerName, partName, recordName, tableFolder } from "../../shared/tables/layout.js";
 import type { StagedPart } from "../../shared/tables/staged.js";
@@ -48,7 +50,9 @@ async function admit(attempt: Attempt): Promise<void> {
 
   const failed = readBack.filter(({ status }) => status === "fail");
   if (failed.length > 0) return attempt.finish(change.to("quarantined", describeFailures(failed)));
-  const hold = holdFor(report, state, context.config.settings(state.feed, state.stream).policy);
+  // What a migration writes is published already, so today's policy has no say in it.
+  const { policy } = context.config.settings(state.feed, state.stream);
+  const hold = isMigration(state) ? undefined : holdFor(report, state, policy);
   if (hold) return attempt.finish(change.to(hold.state, hold.reason).set({ held_by: hold.held_by }));
 
   const copies = parts.map(
@@ -73,6 +77,7 @@ async function publish(attempt: Attempt): Promise<void> {
     await writeOnce(platform.canonical, marker, new Uint8Array());
     await applyIntent(platform, intent);
     await writeNamedByContent(platform.canonical, keptReportName(attempt.state.report as string), jsonBytes(report));
+    await keepClosing(platform, attempt.state.closing);
     await attempt.commit(attempt.change().set({ intent: { ...intent, applied: true } }));
   }
   const { state } = attempt;
@@ -89,6 +94,7 @@ async function publish(attempt: Attempt): Promise<void> {
     rows: marketRows(report),
     report: state.report as string,
     record_sha256: sha256(record),
+    schema_version: intent.schema_version,
   };
   const change = attempt.change().set({
     intent: null,
@@ -96,11 +102,12 @@ async function publish(attempt: Attempt): Promise<void> {
     published,
     first_promoted_at: state.first_promoted_at ?? intent.at,
   });
-  await attempt.finish(change.to("promoted", describePass(report, waivedChecks(attempt.state))));
+  change.to("promoted", describePass(report, waivedChecks(state)));
+  await attempt.finish(isMigration(state) ? afterMigration(change) : change);
 }
 
 function recordOf(state: DatasetState, report: Report): PromotionRecord {
-  const { at, copies } = state.intent as Intent;
+  const { at, copies, schema_version } = state.intent as Intent;
   const [folder] = state.raw.folders;
   return {
     format: RECORD_FORMAT,
@@ -108,13 +115,16 @@ function recordOf(state: DatasetState, report: Report): PromotionRecord {
     revision: state.revision,
     promoted_at: at,
     product_version: report.product_version,
-    schema_version: SCHEMA_VERSION,
+    schema_version,
     policy_hash: report.policy_hash,
     source: report.source,
     checks: Object.fromEntries(report.checks.map(({ check, status }) => [check, status])),
     waivers: state.waivers,
     ledger: report.lines,
     report: state.report as string,
+    opened_from: report.opened_from && state.linked_to,
+    closing: state.closing,
+    usable: report.usable,
     raw_folder: folder ? inFolder(state.raw.root, folder) : state.raw.root,
     raw_files: report.raw_files,
     canonical_files: copies.map(({ table, to, object, sha256, rows }) => ({

@@ -5,7 +5,7 @@ import { loadRecord } from "../../shared/lifecycle/record.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
 import { checksumOf, PARALLEL_REQUESTS, sha256 } from "../../shared/model/objects.js";
 import type { ObjectInfo, ObjectStore } from "../../shared/model/store.js";
-import { TABLE_NAMES } from "../../shared/model/tables.js";
+import { SCHEMA_VERSION, TABLE_NAMES } from "../../shared/model/tables.js";
 import {
   archiveName,
   isPartName,
@@ -37,11 +37,12 @@ function intentOf(
   present: ReadonlyMap<string, ObjectInfo>,
   copies: readonly Copy[],
   kept: readonly string[],
-): Pick<Intent, "copies" | "removals" | "applied"> {
+): Pick<Intent, "copies" | "removals" | "schema_version" | "applied"> {
   const wanted = new Set([...copies.map(({ to }) => to), ...kept]);
   return {
     copies: copies.map((copy) => ({ ...copy, replaces: present.get(copy.to)?.generation ?? null })),
     removals: [...present.values()].filter(({ name }) => !wanted.has(name)),
+    schema_version: SCHEMA_VERSION,
     applied: false,
   };
 }
@@ -124,7 +125,8 @@ export async function planRestoration(
   const { archives, removals, copies: planned } = state.intent as Intent;
   // A stale worker could yet remove these. Written again, they have a generation that it does not know.
   const doomed = [...removals, ...planned.map(({ to, replaces }) => ({ name: to, generation: replaces }))];
-  const isDoomed = (path: string): boolean => doomed.some(({ name, generation }) => name === path && generation === present.get(path)?.generation);
+  const isDoomed = (path: string): boolean =>
+    doomed.some(({ name, generation }) => name === path && generation === present.get(path)?.generation);
   const checksums = await checksumsOf(canonical, present);
   const files = (await publishedFiles(canonical, state)) ?? (await formerFiles(canonical, state, archives));
   // With no record and no archive to go by, nothing says that the tables are wrong.

@@ -7,15 +7,18 @@ import { describePass, holdFor, summaryOf } from "../../shared/lifecycle/policy.
 import { loadRecord } from "../../shared/lifecycle/record.js";
 import { findReport, storeReport } from "../../shared/lifecycle/reports.js";
 import type { DatasetState, Request, State } from "../../shared/lifecycle/state.js";
+import { isMigration } from "../../shared/lifecycle/state.js";
+import type { Change } from "../../shared/lifecycle/transitions.js";
 import { isHeld } from "../../shared/lifecycle/transitions.js";
 import { verifyDataset } from "../../shared/lifecycle/verify.js";
+import { dayAfter } from "../../shared/model/identity.js";
 import { readBytes } from "../../shared/model/objects.js";
-import type { Report } from "../../shared/model/report.js";
 import { mergeResults } from "../../shared/model/result.js";
 import { SCHEMA_VERSION } from "../../shared/model/tables.js";
 import { inspectParquetTask } from "../../shared/parquet/tasks.js";
 import { isPartName } from "../../shared/tables/layout.js";
 import { PartWriter } from "../../shared/tables/part-writer.js";
+import { linkOf } from "./link.js";
 
 export const RAW_GONE = "it cannot be judged again, since raw files that were judged are gone";
 
@@ -25,12 +28,13 @@ export interface Forecast {
   revision: number;
   reason: string;
   /** Undefined when it could not be judged. */
-  report?: Report;
+  judgement?: Judgement;
 }
 
-function outcomeOf({ report, wait, hold }: Judgement): Omit<Forecast, "revision"> {
-  if (wait) return { state: "incomplete", reason: wait.reason, report };
-  return { state: hold?.state ?? "promoted", reason: hold?.reason ?? describePass(report), report };
+function outcomeOf(judgement: Judgement): Omit<Forecast, "revision"> {
+  const { report, wait, hold } = judgement;
+  if (wait) return { state: "incomplete", reason: wait.reason, judgement };
+  return { state: hold?.state ?? "promoted", reason: hold?.reason ?? describePass(report), judgement };
 }
 
 /** The digest of each published file's values. They are compared in place of bytes, which a new writer would change. */
@@ -51,15 +55,13 @@ async function judgePromoted(context: Context, state: DatasetState, raw: RawFold
   const { platform, workers } = context;
   const nowhere = { write: async (name: string) => ({ name, size: 0, generation: "" }) };
   const parts = new PartWriter(nowhere, "", workers, context.partRows);
-  const judgement = await judge(context, state, raw, (batch, { names }) => parts.add(batch, names)).finally(() =>
-    parts.idle(),
-  );
+  const judgement = await judge(context, state, raw, (...rows) => parts.add(...rows)).finally(() => parts.idle());
   if (judgement.wait || judgement.hold) return { judgement, isSame: false };
   // Tables that no longer match their record are mended by publishing them again.
   const { differences } = await verifyDataset(platform.canonical, state, state.revision);
   if (differences.some(({ problem, path }) => problem !== "stray" || isPartName(path)))
     return { judgement, isSame: false };
-  const written = (await parts.finish(judgement.report.incidents)).map(({ digest }) => digest);
+  const written = (await parts.finish(judgement.report.incidents, judgement.instruments())).map(({ digest }) => digest);
   return { judgement, isSame: written.join() === (await publishedDigests(context, state)).join() };
 }
 
@@ -72,7 +74,7 @@ export async function forecast(context: Context, state: DatasetState): Promise<F
   if (drift === "gone" || (drift === "fewer" && state.state === "promoted")) {
     return { state: state.state, revision, reason: RAW_GONE };
   }
-  const fresh = { ...state, waivers: [], absent_since: null };
+  const fresh = { ...state, waivers: [], absent_since: null, basis: "raw" as const };
   if (drift !== "none") return { ...outcomeOf(await judge(context, fresh, raw)), revision: revision + 1 };
   if (state.state !== "promoted") {
     const outcome = outcomeOf(await judge(context, state, raw));
@@ -84,21 +86,57 @@ export async function forecast(context: Context, state: DatasetState): Promise<F
   return { ...outcomeOf({ ...judgement, hold }), revision: revision + 1 };
 }
 
+/** The report of a day that was judged again and stays as it is. */
+async function renewed({ platform }: Context, state: DatasetState, { report }: Judgement) {
+  // The files are the same, so what the gate found of them still stands.
+  const before = (await findReport(platform, state.report ?? "")) ?? report;
+  const ofGate = before.checks.filter(({ metrics }) => "staged_faults" in metrics);
+  const again = { ...report, checks: mergeResults(report.checks, ofGate), raw_files: before.raw_files };
+  return { report: await storeReport(platform.work, state, again), judged: summaryOf(again) };
+}
+
 /** A promoted or rejected dataset has no way back into validation. It gets a new revision only if that would differ. */
 export async function replay(attempt: Attempt): Promise<void> {
   const { context, state } = attempt;
-  const { work } = context.platform;
-  const { actor, reason } = state.request as Request;
-  const { revision, report, reason: found } = await forecast(context, state);
-  const change = attempt.change(actor).answer(report ? null : found);
-  if (revision > state.revision) {
-    change.to("discovered", `replayed, with a different result: ${reason}`);
-  } else if (report) {
-    // The files are the same, so what the gate found of them still stands.
-    const before = (await findReport(context.platform, state.report ?? "")) ?? report;
-    const ofGate = before.checks.filter(({ metrics }) => "staged_faults" in metrics);
-    const again = { ...report, checks: mergeResults(report.checks, ofGate), raw_files: before.raw_files };
-    change.set({ report: await storeReport(work, state, again), judged: summaryOf(again) });
-  }
+  const { kind, actor, reason } = state.request as Request;
+  if (kind === "chain") return followChain(attempt);
+  const { revision, judgement, reason: found } = await forecast(context, state);
+  const change = attempt.change(actor).answer(judgement ? null : found);
+  if (revision > state.revision) change.to("discovered", `replayed, with a different result: ${reason}`);
+  else if (judgement)
+    change.set({ ...(await renewed(context, state, judgement)), ...(await linkOf(context, judgement)) });
   await attempt.finish(change);
+}
+
+/** Judges a day again after another day before. Its own files are the same, so it keeps its waivers. */
+async function followChain(attempt: Attempt): Promise<void> {
+  const { context, state } = attempt;
+  const { actor, reason } = state.request as Request;
+  const raw = await listRaw(context, state);
+  const drift = await driftSinceOutcome(context, state, raw);
+  const answered = (): Change => attempt.change(actor).answer();
+  if (drift === "changed" && !state.closed_by_operator) {
+    return attempt.finish(answered().to("discovered", "the raw content changed"));
+  }
+  if (drift !== "none" || isMigration({ ...state, request: null })) {
+    // Here the chain ends: what was judged is no longer there to be judged again.
+    const before = await context.platform.state.get(dayAfter(state.id, -1));
+    return attempt.finish(answered().set({ linked_to: before?.closing ?? null }));
+  }
+  if (isHeld(state.state) && !state.closed_by_operator) return attempt.finish(answered().to("in_validation", reason));
+
+  const { judgement, isSame } =
+    state.state === "promoted"
+      ? await judgePromoted(context, { ...state, basis: "chain" }, raw)
+      : await judge(context, state, raw).then((judgement) => ({
+          judgement,
+          isSame: state.closed_by_operator || outcomeOf(judgement).state === state.state,
+        }));
+  const { waivers, report, judged, absent_since } = state;
+  if (!isSame) {
+    const kept = { basis: "chain", waivers, report, judged, absent_since, has_outcome: true } as const;
+    return attempt.finish(answered().to("discovered", reason).set(kept));
+  }
+  const fields = state.closed_by_operator ? {} : await renewed(context, state, judgement);
+  await attempt.finish(answered().set({ ...fields, ...(await linkOf(context, judgement)) }));
 }

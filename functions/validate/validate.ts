@@ -6,15 +6,20 @@ import { driftSinceOutcome, judge, listRaw, type RawFolder } from "../../shared/
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import { describePass, summaryOf } from "../../shared/lifecycle/policy.js";
 import { storeReport } from "../../shared/lifecycle/reports.js";
+import { isMigration } from "../../shared/lifecycle/state.js";
 import { checksumOf } from "../../shared/model/objects.js";
 import type { Report } from "../../shared/model/report.js";
 import { PartWriter } from "../../shared/tables/part-writer.js";
 import { storeStaged } from "../../shared/tables/staged.js";
+import { linkOf } from "./link.js";
 import { RAW_GONE, replay } from "./replay.js";
 
 /** Judges a dataset, stores its report whatever the outcome, and stages the rows of one that passes. */
 export const validate = (context: Context, message: StageMessage): Promise<void> =>
-  runStage(context, "validate", message, (attempt) => (attempt.state.request ? replay(attempt) : decide(attempt)));
+  runStage(context, "validate", message, async (attempt) => {
+    if (attempt.state.request) return replay(attempt);
+    return isMigration(attempt.state) ? (await import("./migrate.js")).migrate(attempt) : decide(attempt);
+  });
 
 async function decide(attempt: Attempt): Promise<void> {
   const { context } = attempt;
@@ -29,15 +34,17 @@ async function decide(attempt: Attempt): Promise<void> {
   }
 
   const parts = new PartWriter(platform.work, attempt.folder, context.workers, context.partRows);
-  const { report, wait, hold } = await judge(context, attempt.state, raw, (batch, { names }) =>
-    parts.add(batch, names),
-  ).finally(() => parts.idle());
+  const judgement = await judge(context, attempt.state, raw, (...rows) => parts.add(...rows)).finally(() =>
+    parts.idle(),
+  );
+  const { report, wait, hold } = judgement;
   if (!wait) await completeChecksums(report, raw);
 
   const change = attempt.change().set({
     listing: fingerprint(raw.store.location, raw.listing.objects),
     report: await storeReport(platform.work, attempt.state, report),
     judged: summaryOf(report),
+    ...(await linkOf(context, judgement)),
   });
   if (wait) {
     const { reason, until, ...waiting } = wait;
@@ -45,7 +52,11 @@ async function decide(attempt: Attempt): Promise<void> {
   } else if (hold) {
     change.to(hold.state, hold.reason).set({ held_by: hold.held_by });
   } else {
-    const staged = await storeStaged(platform.work, attempt.folder, await parts.finish(report.incidents));
+    const staged = await storeStaged(
+      platform.work,
+      attempt.folder,
+      await parts.finish(report.incidents, judgement.instruments()),
+    );
     change.to("validated", describePass(report)).set({ staged });
   }
   await attempt.finish(change);

@@ -7,6 +7,7 @@ import { openSource } from "../input/open.js";
 import type { DataFile } from "../input/source.js";
 import type { Batch } from "../model/batch.js";
 import { MAX_SAMPLES } from "../model/batch.js";
+import type { Names } from "../model/columns/names.js";
 import { MAX_NAMES } from "../model/limits.js";
 import { type RawFile, REPORT_FORMAT, type Report } from "../model/report.js";
 import { mergeResults, overallStatus } from "../model/result.js";
@@ -14,6 +15,10 @@ import type { TaskRunner } from "../model/tasks.js";
 import type { UptimeSource } from "../model/uptime.js";
 import type { Venue } from "../model/venue.js";
 import { findVenue } from "../venues/index.js";
+import type { DerivedRows } from "./book/derived-rows.js";
+import type { ClosingState } from "./chain/closing-state.js";
+import { chainedDay } from "./chain/day.js";
+import type { InstrumentRow } from "./chain/instrument-log.js";
 import type { EarlierDay } from "./checks/check.js";
 import { extent } from "./checks/meters/extent.js";
 import { slots } from "./checks/meters/slots.js";
@@ -29,12 +34,14 @@ export interface AssessOptions {
   /** How many pieces of evidence each check keeps, if not the usual few. */
   sampleLimit?: number;
   now: Date;
-  /** The stream's last promoted days. They are asked for after the files are read, when more may have an outcome. */
+  /** The stream's last promoted days. */
   earlierDays?(source: string, wanted: number): Promise<EarlierDay[]>;
   /** Structural checks whose failure does not keep the market checks from being judged. */
   waived?: readonly string[];
   /** Takes each batch after the checks have. With it, each raw file's checksum is taken too. */
-  keep?(batch: Batch, ledger: Ledger): Promise<void>;
+  keep?(batch: Batch, names: Names, derived: DerivedRows): Promise<void>;
+  /** The closing state of the day before, or why there is none. */
+  opening?: ClosingState | string;
   /** Called with the stored bytes read so far, and their total. */
   progress?(done: number, total: number): void;
 }
@@ -48,23 +55,46 @@ const undeclared = (feed: string): Venue => ({
   identify: () => undefined,
 });
 
+export interface Assessment {
+  report: Report;
+  /** The rows of the `instruments` table. */
+  instruments(): InstrumentRow[];
+  /** What the day hands to the next. Undefined for loose captures, and for a day with no lines. */
+  closing(): ClosingState | undefined;
+}
+
+export const assess = async (recording: Recording, options: AssessOptions): Promise<Report> =>
+  (await assessDay(recording, options)).report;
+
 /** Judges a recording, from the source that the config asks for if it does. It writes nothing. */
-export async function assess(given: Recording, options: AssessOptions): Promise<Report> {
+export async function assessDay(given: Recording, options: AssessOptions): Promise<Assessment> {
   const recording = withSource(given, options.config.settings(given.feed, given.identity?.stream).policy.source);
-  const report = await assessSource(recording, options);
-  if (!recording.isBoth) return report;
+  const day = await assessSource(recording, options);
+  const { report } = day;
+  if (!recording.isBoth) return day;
   // Only the raw lines are promoted, but the Parquet was judged too, so it is pinned by its checksums.
   const keep = options.keep && (async (): Promise<void> => {});
-  const other = await assessSource(withSource(recording, "parquet"), { ...options, keep });
+  const { report: other } = await assessSource(withSource(recording, "parquet"), {
+    ...options,
+    keep,
+    opening: undefined,
+  });
   const labelled = other.checks.map((result) => ({ ...result, detail: `in the Parquet: ${result.detail}` }));
   const checks = mergeResults(report.checks, labelled);
   const raw_files = [...new Map([...report.raw_files, ...other.raw_files].map((file) => [file.name, file])).values()];
-  return { ...report, source: "both", status: overallStatus(checks), checks, raw_files };
+  return { ...day, report: { ...report, source: "both", status: overallStatus(checks), checks, raw_files } };
 }
 
 /** One pass over the files of one source. */
-async function assessSource(recording: Recording, options: AssessOptions): Promise<Report> {
-  const { config, workers, keep, sampleLimit = MAX_SAMPLES } = options;
+async function assessSource(recording: Recording, options: AssessOptions): Promise<Assessment> {
+  const {
+    config,
+    workers,
+    keep,
+    sampleLimit = MAX_SAMPLES,
+    opening: given = "the day before was not judged",
+  } = options;
+  const opening = typeof given === "string" ? undefined : given;
   const { store, feed, identity, window, files } = recording;
   const settings = config.settings(feed, identity?.stream);
   const declared = findVenue(config.catalog.venues, feed);
@@ -80,6 +110,7 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
     window,
     files.map(({ name }) => name),
     sampleLimit,
+    opening,
   );
   const source = await openSource(recording, venue, ledger, { ...config.catalog, recorder: settings.recorder });
   const context = {
@@ -92,10 +123,14 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
     now: toMicros(options.now),
     uptime,
     earlierDays: undefined,
+    opening,
+    whyNoOpening: typeof given === "string" ? given : undefined,
+    keepsRows: keep !== undefined,
     quietHours: settings.quietHours,
   };
   const runner = new CheckRunner(config.catalog.checks, settings.limits, context);
-  const [span, grid] = [runner.scan.shared(extent), runner.scan.shared(slots)];
+  const [span, grid, day] = [runner.require(extent), runner.require(slots), runner.require(chainedDay)];
+  const { derived } = day.books.rebuild;
 
   let done = 0;
   const onRead = (bytes: number): void => {
@@ -106,7 +141,7 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
   for await (const decoded of declared ? source.read(request) : []) {
     const batch = ledger.add(decoded);
     runner.add(batch);
-    await keep?.(batch, ledger);
+    await keep?.(batch, ledger.names, derived);
     if (ledger.names.size <= MAX_NAMES) continue;
     recording.faults.push({
       file: batch.place(0).file,
@@ -116,7 +151,8 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
   }
 
   runner.scan.earlierDays = await options.earlierDays?.(recording.source, settings.limits.volume_baseline?.days ?? 0);
-  const judged = runner.judge(options.waived ?? []);
+  const judged = runner.judge(options.waived ?? [], (holes) => day.finish(holes));
+  const usable = day.usable(judged.incidents);
   const unread = `no venue is declared for the feed "${feed}"`;
   const checks = declared
     ? judged.checks
@@ -129,7 +165,7 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
       }));
   const shown = window ?? (span.first <= span.last ? { start: span.first, end: span.last } : undefined);
   const end = Math.max(span.last, span.lastReceived);
-  return {
+  const report: Report = {
     format: REPORT_FORMAT,
     dataset: identity?.id ?? null,
     feed,
@@ -139,18 +175,31 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
     status: overallStatus(checks),
     checks,
     lines: ledger.lines,
-    rows: { ...ledger.rows, tops: 0, instruments: 0, excluded: ledger.excluded, incidents: judged.incidents.length },
+    rows: {
+      ...ledger.rows,
+      book: ledger.rows.book + derived.totals.book,
+      ...(keep && { tops: derived.totals.tops }),
+      instruments: day.log.named.length,
+      excluded: ledger.excluded,
+      incidents: judged.incidents.length,
+    },
     rows_by_type: rowsByType({ venue, ledger }),
     window: shown ? { start: toIso(shown.start), end: toIso(shown.end) } : null,
     recorded_until: Number.isFinite(end) ? toIso(end) : null,
     rows_in_window: span.timedRows > 0 ? span.rowsInside : null,
     activity: grid.activity(),
     incidents: judged.incidents,
-    usable: {},
+    usable: checks.some(({ check, status }) => check === "usable_share" && status !== "skip") ? usable.shares() : {},
+    opened_from: opening?.id ?? null,
     raw_files: rawFiles(recording),
     judged_at: options.now.toISOString(),
     product_version: PRODUCT_VERSION,
     policy_hash: settings.hash,
+  };
+  return {
+    report,
+    instruments: () => day.instruments(usable),
+    closing: () => (identity && ledger.lines.total > 0 ? day.close(identity.id, runner.carry()) : undefined),
   };
 }
 
@@ -164,8 +213,12 @@ function rawFiles({ source, files, manifests }: Recording): RawFile[] {
   let next = 1;
   const data = files.map((file) => {
     next += file.lines;
-    // The rows of Parquet files are merged, so a file has no stretch of lines to itself.
-    return { ...pinned(file), first_line: source === "parquet" ? null : next - file.lines, lines: file.lines };
+    // A file that is merged with others has no stretch of lines to itself.
+    return {
+      ...pinned(file),
+      first_line: source === "parquet" || file.isMerged ? null : next - file.lines,
+      lines: file.lines,
+    };
   });
   return [...data, ...manifests.map((file) => ({ ...pinned(file), first_line: null, lines: null }))];
 }

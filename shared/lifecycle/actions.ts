@@ -3,6 +3,7 @@ import { UsageError } from "../base/errors.js";
 import { listed } from "../base/wording.js";
 import { type Action, MESSAGE_VERSION, type Stage, type StageMessage } from "./messages.js";
 import type { DatasetState } from "./state.js";
+import { isMigration } from "./state.js";
 import { Change, isHeld, NO_FAILURES, stageOf } from "./transitions.js";
 
 /** What an operator can do to a dataset. Each action is one write to its state, and the stages do the rest. */
@@ -54,6 +55,7 @@ function replay(change: Change, { actor, reason }: Wish): Change {
   const { state, closed_by_operator, updated_at } = change.next;
   if (stageOf(change.next)) return change.set(NO_FAILURES);
   change.set({ closed_by_operator: false });
+  if (isMigration(change.next)) change.set({ basis: "raw" });
   if (isHeld(state)) return change.to("in_validation", `replayed: ${reason}`);
   if (closed_by_operator) return change.to("discovered", `reopened: ${reason}`);
   return change.set({ request: { kind: "replay", actor, reason, at: updated_at } });

@@ -4,9 +4,10 @@ import { MINUTE, toMicros } from "../base/time.js";
 import { PARALLEL_REQUESTS } from "../model/objects.js";
 import type { ObjectInfo } from "../model/store.js";
 import { changeFor } from "./actions.js";
+import { waitsForDayBefore } from "./chain.js";
 import { announce, commit, drive } from "./commit.js";
 import type { Context } from "./context.js";
-import { dispatch } from "./dispatch.js";
+import { dispatch, passOn, putOff } from "./dispatch.js";
 import type { Action, Stage, StageMessage } from "./messages.js";
 import { catchUp } from "./recovery.js";
 import { isStaged, newToken, stagingOf } from "./staging.js";
@@ -41,7 +42,7 @@ export class Attempt {
   }
 
   /** Stores the stage's outcome, gives up the claim, and clears what staging holds that the outcome does not need. */
-  async finish(change: Change): Promise<void> {
+  async finish(change: Change, isGivenUp = false): Promise<void> {
     const staged = await this.listStaging();
     const { next } = change.set({ claim: null });
     if (next.state !== "validated" && next.state !== "normalized" && next.state !== "promotable") next.staged = null;
@@ -50,7 +51,10 @@ export class Attempt {
     if (stageOf(this.state)) await drive(this.context, this.state);
     await this.remove(staged.filter(({ name }) => !needed || !name.startsWith(needed)));
     await announce(this.context, this.state);
-    if (!stageOf(this.state)) await dispatch(this.context);
+    const hasJudged = this.stage === "validate" && stageOf(this.state) !== "validate";
+    // What was given up is asked for again by a cycle, and not at once.
+    if (!isGivenUp && (hasJudged || !stageOf(this.state))) await passOn(this.context, this.state.id, hasJudged);
+    if (hasJudged || !stageOf(this.state)) await dispatch(this.context);
   }
 
   /** With the staged files gone, a stale worker has nothing left to copy into the tables. */
@@ -98,7 +102,7 @@ function countFailure({ context, stage }: Attempt, change: Change, error: string
 const isConflict = (error: unknown): boolean => error instanceof ConflictError;
 
 /** An action is dropped if the dataset changed after its operator gave it. So a second delivery does nothing. */
-async function act(context: Context, state: DatasetState, action: Action): Promise<DatasetState> {
+export async function takeAction(context: Context, state: DatasetState, action: Action): Promise<DatasetState> {
   const { state_version, state_updated_at = state.updated_at } = action;
   if (state.version !== state_version || state.updated_at !== state_updated_at) return state;
   try {
@@ -126,17 +130,19 @@ export async function runStage(
   // Normalize cannot read canonical storage, and writes nothing that lasts.
   const stored = stage === "normalize" ? found : await catchUp(context, found);
   if (stored !== found && stageOf(stored) !== stage) return drive(context, stored);
-  const state = action ? await act(context, stored, action) : stored;
+  const state = action ? await takeAction(context, stored, action) : stored;
   if (stageOf(state) !== stage) return announce(context, state);
   const lapsed = state.claim !== null && !exclusive;
   if (lapsed && new Date(state.due_at ?? 0) > context.now()) return;
+
+  if (await waitsForDayBefore(context, state)) return putOff(context, state);
 
   const attempt = new Attempt(context, stage, state);
   const claim = attempt.change();
   if (state.state === "discovered" && stage === "validate") claim.to("in_validation", "validation started");
   try {
     if (lapsed && countFailure(attempt, claim, "the worker died or ran out of time")) {
-      return await attempt.finish(claim);
+      return await attempt.finish(claim, true);
     }
     await attempt.commit(claim);
   } catch (error) {
@@ -156,7 +162,7 @@ export async function runStage(
     const change = attempt.change();
     // A publish whose files have changed or gone will not be cured by waiting, and its tables may be half-changed.
     const isHopeless = isConflict(error) && attempt.state.state === "promotable";
-    if (countFailure(attempt, change, messageOf(error), isHopeless)) return await attempt.finish(change);
+    if (countFailure(attempt, change, messageOf(error), isHopeless)) return await attempt.finish(change, true);
     const { attempts, feed, stream } = await commit(context, change.set({ claim: null }));
     // Failures slow a whole subscription, and end as dead letters.
     const isWornOut = attempts >= context.config.settings(feed, stream).policy.max_attempts;

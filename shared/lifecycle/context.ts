@@ -10,8 +10,6 @@ export interface Context {
   now(): Date;
   /** The most rows in a canonical file, where that is not the usual number. */
   partRows?: number;
-  /** Where one process runs several days at once: resolves when the earlier days of this stream have their outcomes. */
-  earlierDaysDone?(id: string): Promise<void>;
   /** How far a stage has come with a dataset, for a progress bar. */
   progress?(id: string, stage: string, done: number, total: number): void;
 }

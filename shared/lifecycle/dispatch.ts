@@ -1,12 +1,13 @@
 import { mapConcurrently } from "../base/concurrently.js";
 import { ignoreConflict } from "../base/errors.js";
 import { compareText } from "../base/wording.js";
-import { dateOf, streamOf } from "../model/identity.js";
+import { dateOf, dayAfter, streamOf } from "../model/identity.js";
 import { PARALLEL_REQUESTS } from "../model/objects.js";
+import { relinking, waitingDays } from "./chain.js";
 import { backedOff, commit, drive, STALL_MS } from "./commit.js";
 import type { Context } from "./context.js";
 import type { DatasetState } from "./state.js";
-import { Change } from "./transitions.js";
+import { Change, stageOf } from "./transitions.js";
 
 /** Which waiting work gets its message, and when. */
 
@@ -40,17 +41,43 @@ export function inTurns(ids: readonly string[], busy: readonly string[] = []): s
 export async function dispatch(context: Context): Promise<void> {
   const { state: store, capacity } = context.platform;
   if (capacity === undefined) return;
-  const summaries = [...(await store.summaries())];
+  const summaries = await store.summaries();
+  const waiting = waitingDays(summaries);
   const [queued, sent] = ["queued", "sent"].map((kind) =>
-    summaries.flatMap(([id, { work }]) => (work === kind ? id : [])),
+    [...summaries].flatMap(([id, { work }]) => (work === kind && !waiting.has(id) ? id : [])),
   );
-  const chosen = inTurns(queued, sent).slice(0, Math.max(0, capacity - sent.length));
+  // A migration can wait, and the morning's days cannot.
+  const canWait = (id: string): number => Number(summaries.get(id)?.isOutdated && summaries.get(id)?.judging === "no");
+  const chosen = inTurns(queued, sent)
+    .sort((a, b) => canWait(a) - canWait(b))
+    .slice(0, Math.max(0, capacity - sent.length));
   await mapConcurrently(chosen, PARALLEL_REQUESTS, async (id) => {
     const state = await store.get(id);
     if (!state?.queued) return;
     const change = new Change(state, "", context.now()).set({ queued: false });
     await commit(context, change).then((next) => drive(context, next), ignoreConflict);
   });
+}
+
+/** Sets a day aside until the one before it has been judged. That one's end sends its message again. */
+export async function putOff(context: Context, state: DatasetState): Promise<void> {
+  if (context.platform.capacity === undefined) return;
+  if (!state.queued && state.claim === null) {
+    await commit(context, new Change(state, "", context.now()).set({ queued: true })).catch(ignoreConflict);
+  }
+  await dispatch(context);
+}
+
+/** After a stage's outcome: starts the next day if it waited, and has either judged again if it no longer follows. */
+export async function passOn(context: Context, id: string, hasJudged: boolean): Promise<void> {
+  const { state: store, capacity } = context.platform;
+  for (const day of [id, ...(hasJudged ? [dayAfter(id)] : [])]) {
+    const state = await store.get(day);
+    const change = state && (await relinking(context, state));
+    if (change) await submit(context, change).catch(ignoreConflict);
+    else if (state && day !== id && capacity === undefined && stageOf(state) === "validate")
+      await drive(context, state);
+  }
 }
 
 /** Sends stalled work's message again, less and less often. `due_at` stays, since a lapsed claim is known by it. */

@@ -7,6 +7,8 @@ import type { State } from "./state.js";
 
 /** An older revision of a held day may still be published, but the day is in doubt. */
 const HELD: readonly State[] = ["incomplete", "quarantined", "rejected", "revoked"];
+/** The next day starts as soon as one has passed validation, and counts it as promoted. */
+const PASSED: readonly State[] = ["validated", "normalized", "promotable"];
 /** How many registered days are looked at, so that a stream that is never promoted costs no more each day. */
 const FURTHEST = 100;
 
@@ -26,9 +28,11 @@ export async function loadEarlierDays(
 
   async function published(id: string): Promise<EarlierDay[]> {
     const state = await store.get(id);
-    if (!state?.published || HELD.includes(state.state) || !sameKind(state.published.source, source)) return [];
-    const { window, rows_by_type: rows, checks = [] } = (await findReport(platform, state.published.report)) ?? {};
-    if (!window || !rows) return [];
+    if (!state || HELD.includes(state.state)) return [];
+    const name = PASSED.includes(state.state) ? state.report : state.published?.report;
+    const report = name ? await findReport(platform, name) : undefined;
+    if (!report?.window || !sameKind(report.source, source)) return [];
+    const { window, rows_by_type: rows, checks } = report;
     const metrics = Object.fromEntries(checks.map((result) => [result.check, result.metrics]));
     return [{ date: state.date, rows, metrics, window: { start: toMicros(window.start), end: toMicros(window.end) } }];
   }

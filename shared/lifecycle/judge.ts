@@ -2,9 +2,11 @@ import { toMicros, type Window } from "../base/time.js";
 import { type Listing, listFolder } from "../input/listing/listing.js";
 import { openRecording, type Recording } from "../input/listing/recording.js";
 import { type SourceChoice, withSource } from "../input/listing/source.js";
-import { type AssessOptions, assess } from "../judge/assess.js";
-import type { Report } from "../model/report.js";
+import type { Assessment, AssessOptions } from "../judge/assess.js";
+import { assessDay } from "../judge/assess.js";
 import type { ObjectReader } from "../model/store.js";
+import type { Opening } from "./closings.js";
+import { openingOf } from "./closings.js";
 import type { Context } from "./context.js";
 import { type Drift, driftOf, judgedFiles } from "./drift.js";
 import { loadEarlierDays } from "./earlier-days.js";
@@ -53,31 +55,30 @@ export const openDataset = async (context: Context, state: DatasetState, raw: Ra
     await sourceOf(context, state),
   );
 
-export function assessDataset(
+export async function assessDataset(
   context: Context,
   state: DatasetState,
   recording: Recording,
   more: Pick<AssessOptions, "keep" | "sampleLimit"> = {},
-): Promise<Report> {
+): Promise<Assessment & Pick<Opening, "link">> {
   const { platform, config, workers } = context;
-  return assess(recording, {
+  const { link, opening } = await openingOf(platform, state.id);
+  const day = await assessDay(recording, {
     config,
     workers,
     metrics: platform.metrics,
-    async earlierDays(source, wanted) {
-      await context.earlierDaysDone?.(state.id);
-      return loadEarlierDays(platform, state, source, wanted);
-    },
+    earlierDays: (source, wanted) => loadEarlierDays(platform, state, source, wanted),
+    opening,
     now: context.now(),
     waived: waivedChecks(state),
     ...more,
     progress: (done, total) => context.progress?.(state.id, "validate", done, total),
   });
+  return { ...day, link };
 }
 
 /** With neither a wait nor a hold, the dataset may go on. */
-export interface Judgement {
-  report: Report;
+export interface Judgement extends Assessment, Pick<Opening, "link"> {
   wait: Wait | undefined;
   hold: Hold | undefined;
 }
@@ -93,7 +94,8 @@ export async function judge(
   const now = toMicros(context.now());
   const recording = await openDataset(context, state, raw);
   const early = waitForFiles(recording, state, settings.policy, now);
-  const report = await assessDataset(context, state, recording, { keep: early ? undefined : keep });
+  const day = await assessDataset(context, state, recording, { keep: early ? undefined : keep });
+  const { report } = day;
   const wait = early ?? waitForTail(report, recording.window as Window, state, settings, now);
-  return { report, wait, hold: holdFor(report, state, settings.policy) };
+  return { ...day, wait, hold: holdFor(report, state, settings.policy) };
 }

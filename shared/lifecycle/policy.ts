@@ -101,7 +101,8 @@ export function holdFor(report: Report, state: DatasetState, policy: Policy): Ho
   const waived = waivedChecks(state);
   const failures = report.checks.filter((result) => blocks(result, policy) && !waived.includes(result.check));
   const causes: Cause[] = failures;
-  if (state.published && rows < state.published.rows && !waived.includes(FEWER_ROWS)) {
+  // After another day before, the same files may give fewer rows: those that the other day has already.
+  if (state.published && state.basis === "raw" && rows < state.published.rows && !waived.includes(FEWER_ROWS)) {
     const published = `published revision ${state.published_revision} has ${count(state.published.rows)}`;
     causes.push({ check: FEWER_ROWS, detail: `this revision has ${count(rows)} rows, and ${published}` });
   }

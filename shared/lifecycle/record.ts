@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseStored } from "../base/stored.js";
 import type { Identity } from "../model/identity.js";
 import { findStored, readJson } from "../model/objects.js";
-import { lineCounts, rawFile } from "../model/report.js";
+import { lineCounts, rawFile, usableShares } from "../model/report.js";
 import type { ObjectReader } from "../model/store.js";
 import { TABLE_NAMES } from "../model/tables.js";
 import { recordName, revocationName } from "../tables/layout.js";
@@ -25,6 +25,10 @@ const promotionRecord = z.object({
   ledger: lineCounts,
   /** The report's name in the work store. Absent before 0.3.0. */
   report: z.string().optional(),
+  /** The closing states that it opened from and left, by their names in the work store. */
+  opened_from: z.string().nullable().default(null),
+  closing: z.string().nullable().default(null),
+  usable: usableShares.default({}),
   raw_folder: z.string(),
   raw_files: z.array(rawFile),
   /** Paths are from the canonical root. */

@@ -4,7 +4,7 @@ import type { Identity } from "../model/identity.js";
 import { checksumOf } from "../model/objects.js";
 import type { Report } from "../model/report.js";
 import type { ObjectInfo, ObjectReader } from "../model/store.js";
-import { MARKET_TABLES } from "../model/tables.js";
+import { MARKET_TABLES, SCHEMA_VERSION } from "../model/tables.js";
 import { parseRecordName, recordFolder, recordName } from "../tables/layout.js";
 import { commit } from "./commit.js";
 import type { Context } from "./context.js";
@@ -107,7 +107,10 @@ async function adopt(platform: Platform, change: Change, { dataset, revision, is
       rows,
       report: name,
       record_sha256: object ? await checksumOf(canonical, object) : "",
+      schema_version: record?.schema_version ?? SCHEMA_VERSION,
     },
+    closing: record?.closing ?? null,
+    linked_to: record?.opened_from ?? null,
     first_promoted_at: change.next.first_promoted_at ?? at,
     report: name || null,
     judged: report ? summaryOf(report) : null,
@@ -139,7 +142,8 @@ export async function recovery(context: Context, state: DatasetState): Promise<C
   const { intent, request, published_revision: revision, updated_at: at } = change.next;
   if (recorded.markers.length === 0 || intent || request?.kind === "revoke") return isBehind ? change : undefined;
   // An intent with no steps has promote put the tables back to the published revision.
-  return change.set({ intent: { revision, at, archives: [], copies: [], removals: [], applied: false } });
+  const steps = { archives: [], copies: [], removals: [] };
+  return change.set({ intent: { revision, at, ...steps, schema_version: SCHEMA_VERSION, applied: false } });
 }
 
 /** Gives the very same state if it was not behind. */

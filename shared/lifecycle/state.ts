@@ -47,13 +47,20 @@ const intent = z.object({
     }),
   ),
   removals: z.array(objectInfo),
+  /** Of the files that it copies. */
+  schema_version: z.string().default("1"),
   /** Once the tables are whole, the publish can only go forward. */
   applied: z.boolean(),
 });
 export type Intent = z.infer<typeof intent>;
 
-/** What an operator asked for that a stage has yet to carry out. */
-const request = z.object({ kind: z.enum(["revoke", "replay"]), actor: z.string(), reason: z.string(), at: z.string() });
+/** What an operator, or a change in the day before, asked for that a stage has yet to carry out. */
+const request = z.object({
+  kind: z.enum(["revoke", "replay", "chain"]),
+  actor: z.string(),
+  reason: z.string(),
+  at: z.string(),
+});
 export type Request = z.infer<typeof request>;
 
 export const datasetState = z.object({
@@ -71,12 +78,28 @@ export const datasetState = z.object({
   published_revision: n.nullable(),
   /** What is known of the published revision without opening its record. */
   published: z
-    .object({ at: z.string(), source: z.string(), rows: n, report: z.string(), record_sha256: z.string() })
+    .object({
+      at: z.string(),
+      source: z.string(),
+      rows: n,
+      report: z.string(),
+      record_sha256: z.string(),
+      schema_version: z.string().default("1"),
+    })
     .nullable(),
   /** Of any revision. The service level is measured to here. */
   first_promoted_at: z.string().nullable(),
 
   raw: z.object({ root: z.string(), folders: z.array(z.string()) }),
+  /**
+   * What this revision comes of: the raw files, the same raw files after another day before, or the published tables in
+   * a new schema. A migration may have pushed aside a newer revision that was held, and that is judged again afterwards.
+   */
+  basis: z.enum(["raw", "chain", "migration", "migration_past_hold"]).default("raw"),
+  /** The name of its closing state. It stands through a new revision until that one has its own. */
+  closing: z.string().nullable().default(null),
+  /** The closing state that the day before had when this one was judged. */
+  linked_to: z.string().nullable().default(null),
   /** A fingerprint of the raw folder as it was last looked at. Empty for an expected day with no files. */
   listing: z.string(),
   /** Whether the stream has a later day, which shows that the recorder has moved on. */
@@ -132,6 +155,8 @@ export const datasetState = z.object({
 });
 
 export type DatasetState = z.infer<typeof datasetState>;
+
+export const isMigration = ({ basis, request }: DatasetState): boolean => basis.startsWith("migration") && !request;
 
 export const historyEvent = z.object({
   state: z.enum(STATES),

@@ -1,5 +1,8 @@
+import { SCHEMA_VERSION } from "../model/tables.js";
+import { digestOfClosing } from "./closings.js";
 import type { DatasetState } from "./state.js";
-import { stageOf } from "./transitions.js";
+import { isMigration } from "./state.js";
+import { isGivenUp, stageOf } from "./transitions.js";
 
 /** What a cycle needs to know of every dataset. A state store gives it without a read for each. */
 export interface Summary {
@@ -8,6 +11,14 @@ export interface Summary {
   records: number;
   /** Whether a stage's work waits for room, or takes some up. Work that is failing takes none. */
   work: "none" | "queued" | "sent";
+  /** Whether validate has yet to give it a closing state, and whether for the first time. */
+  judging: "no" | "first" | "again";
+  /** The digest of its closing state, or "". */
+  closing: string;
+  /** The digest of the one that it was judged after, or "". Null unless it has an outcome and no stage has work on it. */
+  link: string | null;
+  /** Whether its tables are of an earlier schema version. */
+  isOutdated: boolean;
 }
 
 /** Records come in one order: revision 1, perhaps its revocation, revision 2, and so on. This numbers them. */
@@ -19,7 +30,19 @@ function recordsKnown({ state, revision, published_revision, first_promoted_at }
   return positionOf(state === "revoked" ? revision : revision - 1, true);
 }
 
+function judgingOf(state: DatasetState): Summary["judging"] {
+  if (stageOf(state) !== "validate" || isMigration(state)) return "no";
+  return state.has_outcome || state.first_promoted_at !== null ? "again" : "first";
+}
+
+const isSettled = (state: DatasetState): boolean =>
+  !stageOf(state) && state.state !== "incomplete" && state.report !== null && !isGivenUp(state);
+
 export const summarize = (state: DatasetState): Summary => ({
+  judging: judgingOf(state),
+  closing: digestOfClosing(state.closing),
+  link: isSettled(state) ? digestOfClosing(state.linked_to) : null,
+  isOutdated: state.published !== null && state.published.schema_version !== SCHEMA_VERSION,
   listing: state.listing,
   records: recordsKnown(state),
   work: !stageOf(state) ? "none" : state.queued ? "queued" : state.error === null ? "sent" : "none",

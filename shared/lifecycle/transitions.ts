@@ -84,6 +84,8 @@ export class Change {
       last_action: null,
       unannounced: false,
       queued: false,
+      closing: null,
+      linked_to: null,
       resent: null,
       ...freshRevision(),
     };
@@ -131,8 +133,9 @@ export class Change {
 
   /** Ends an operator's request. The note is for one that came to no event. */
   answer(note: string | null = null): this {
-    const { last_action } = this.next;
-    return this.set({ request: null, ...NO_FAILURES, last_action: last_action && { ...last_action, note } });
+    const { last_action, request } = this.next;
+    if (last_action && request?.kind !== "chain") this.set({ last_action: { ...last_action, note } });
+    return this.set({ request: null, ...NO_FAILURES });
   }
 
   private record(state: State, revision: number, reason: string): void {
@@ -146,6 +149,7 @@ function freshRevision() {
     absent_since: null,
     ...NO_FAILURES,
     give_ups: 0,
+    basis: "raw" as const,
     report: null,
     judged: null,
     staged: null,

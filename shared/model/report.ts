@@ -56,6 +56,8 @@ export const storedReport = z.object({
   activity: z.array(z.number()),
   incidents: z.array(incident),
   usable: usableShares.default({}),
+  /** The day whose closing state this one opened from. */
+  opened_from: z.string().nullable().default(null),
   raw_files: z.array(rawFile),
   judged_at: z.string(),
   product_version: z.string(),

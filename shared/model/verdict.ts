@@ -1,10 +1,19 @@
+import type { Window } from "../base/time.js";
 import { percent } from "../base/wording.js";
 import type { Incident, Sample, Status } from "./result.js";
 
 /** An incident as a check gives it. The runner adds the check's name and the severity. */
 export type Finding = Omit<Incident, "check" | "severity" | "affects"> & Partial<Pick<Incident, "affects">>;
 
+/** A stretch in which any message may have been lost. A snapshot up to `slack` before its end still comes after the loss. */
+export interface Hole extends Window {
+  why: string;
+  slack?: number;
+}
+
 export interface Verdict {
+  /** Books that have no numbers of their own are untrusted from each of these until they are shown to be right. */
+  holes?: readonly Hole[];
   status: Status;
   /** One sentence, with the measured value and the limit. For `skip`, why. */
   detail: string;

@@ -1,7 +1,18 @@
-import { type AssessOptions, assess } from "../judge/assess.js";
+import { statSync } from "node:fs";
+import { basename } from "node:path";
+import { UsageError } from "../base/errors.js";
+import { isDate } from "../base/time.js";
+import { compareText } from "../base/wording.js";
+import type { Recording } from "../input/listing/recording.js";
+import type { AssessOptions } from "../judge/assess.js";
+import { assessDay } from "../judge/assess.js";
+import type { ClosingState } from "../judge/chain/closing-state.js";
+import { closingText, parseClosing } from "../judge/chain/closing-state.js";
 import type { Config } from "../judge/config/config.js";
+import { dayAfter } from "../model/identity.js";
 import type { Report } from "../model/report.js";
 import { openPaths } from "./paths.js";
+import { isBucketUrl } from "./raw.js";
 import type { Workers } from "./threads/workers.js";
 import { openUptimeSource } from "./uptime.js";
 
@@ -14,8 +25,45 @@ export interface PathOptions extends Partial<Pick<AssessOptions, "now" | "waived
 
 /** Judges a dataset folder or loose captures, outside any workspace. */
 export async function judgePaths(paths: readonly string[], options: PathOptions): Promise<Report> {
-  const { config, feed, workers, now = new Date(), waived, progress } = options;
-  const recording = await openPaths(paths, feed, config.catalog.venues);
-  const metrics = await openUptimeSource(config.uptimeFile);
-  return assess(recording, { config, workers, metrics, now, waived, progress }).finally(() => workers.close());
+  const [report] = await judgeInTurn([await openPaths(paths, options.feed, options.config.catalog.venues)], options);
+  return report;
+}
+
+/** The same, or several datasets' folders. Their reports come in order of id, and consecutive days are chained. */
+export async function judgeDays(paths: readonly string[], options: PathOptions): Promise<Report[]> {
+  const isFolder = (path: string): boolean =>
+    isBucketUrl(path) ? isDate(basename(path)) : statSync(path, { throwIfNoEntry: false })?.isDirectory() === true;
+  if (paths.length < 2 || !paths.every(isFolder)) return [await judgePaths(paths, options)];
+  const days = new Map<string, Recording>();
+  for (const path of new Set(paths)) {
+    const recording = await openPaths([path], options.feed, options.config.catalog.venues);
+    const id = recording.identity?.id;
+    if (!id) throw new UsageError(`${path} is not a folder {feed}/{stream}/{date}: give its files, or it alone`);
+    if (days.has(id)) throw new UsageError(`${path} holds ${id}, and so does another of the folders: give one of them`);
+    days.set(id, recording);
+  }
+  return judgeInTurn(
+    [...days].sort(([a], [b]) => compareText(a, b)).map(([, recording]) => recording),
+    options,
+  );
+}
+
+async function judgeInTurn(recordings: readonly Recording[], options: PathOptions): Promise<Report[]> {
+  const { config, workers, now = new Date(), waived, progress } = options;
+  const reports: Report[] = [];
+  try {
+    const metrics = await openUptimeSource(config.uptimeFile);
+    let opening: ClosingState | undefined;
+    for (const [index, recording] of recordings.entries()) {
+      const day = await assessDay(recording, { config, workers, metrics, now, waived, progress, opening });
+      const next = recordings[index + 1]?.identity?.id;
+      const closing = next && dayAfter(next, -1) === recording.identity?.id ? day.closing() : undefined;
+      // Through its stored form, so that `check` and `run` open a day from the very same state.
+      opening = closing && parseClosing(() => closingText(closing));
+      reports.push(day.report);
+    }
+    return reports;
+  } finally {
+    await workers.close();
+  }
 }

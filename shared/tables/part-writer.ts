@@ -1,15 +1,19 @@
 import { BufferPool } from "../base/buffer-pool.js";
 import { release } from "../base/release.js";
+import type { DerivedRows } from "../judge/book/derived-rows.js";
+import type { InstrumentRow } from "../judge/chain/instrument-log.js";
 import type { Batch } from "../model/batch.js";
 import { TableBuilder } from "../model/columns/builder.js";
 import { Names } from "../model/columns/names.js";
+import type { Columns, PackedRows } from "../model/columns/rows.js";
 import { type Part, takePart } from "../model/part.js";
 import type { Incident } from "../model/result.js";
 import type { ObjectStore } from "../model/store.js";
-import { CANONICAL_TABLES, MARKET_TABLES, type MarketTable, TABLE_NAMES, type TableName } from "../model/tables.js";
+import { CANONICAL_TABLES, MARKET_TABLES, TABLE_NAMES, type TableName } from "../model/tables.js";
 import type { TaskRunner } from "../model/tasks.js";
 import { encodePartTask } from "../parquet/tasks.js";
 import { excludedRow } from "./excluded.js";
+import { RemovalWriter } from "./removals.js";
 import type { StagedPart } from "./staged.js";
 
 /** A part is the unit of memory and of parallel work in normalize and promote. */
@@ -27,6 +31,7 @@ export class PartWriter {
   );
   private readonly staged: StagedPart[] = [];
   private names = new Names();
+  private readonly removals = new RemovalWriter();
   private readonly underWay: Promise<void>[] = [];
 
   constructor(
@@ -36,23 +41,43 @@ export class PartWriter {
     private readonly partRows = PART_ROWS,
   ) {}
 
-  async add(batch: Batch, names: Names): Promise<void> {
-    this.names = names;
+  async add(batch: Batch, names: Names, { openings, removals, tops }: DerivedRows): Promise<void> {
+    await this.addRows("book", openings.peek(), names);
+    await this.addRows("tops", tops.peek(), names);
     for (const table of MARKET_TABLES) {
-      const { rows } = this.tables[table];
-      for (let from = 0, to = 0; from < batch[table].length; from = to) {
-        to = Math.min(batch[table].length, from + this.partRows - rows.length);
-        appendRows(rows, batch, table, from, to);
-        if (rows.length === this.partRows) await this.flush(table);
-      }
+      const rows = batch.packed[table];
+      await this.addRows(table, table === "book" ? this.removals.merge(rows, removals) : rows, names, batch);
     }
     for (const exclusion of batch.exclusions) {
       if (this.addRecord("excluded", excludedRow(batch, exclusion))) await this.flush("excluded");
     }
   }
 
+  /** Adds the rows of a file that was read back. Its names are numbered anew, in `names`. */
+  addPart({ table, rows, names: own }: Part, names: Names): Promise<void> {
+    const ids = names.internAll(own);
+    for (const [column, kind] of Object.entries(CANONICAL_TABLES[table] as Columns)) {
+      const array = kind === "name" ? rows.arrays[column] : undefined;
+      for (let row = 0; array && row < rows.length; row++) if (array[row] >= 0) array[row] = ids[array[row]];
+    }
+    return this.addRows(table, rows, names);
+  }
+
+  /** Rows that come with a `batch` take their stamps and positions from its lines. */
+  private async addRows(table: TableName, given: PackedRows, names: Names, batch?: Batch): Promise<void> {
+    this.names = names;
+    const { rows } = this.tables[table];
+    for (let from = 0, to = 0; from < given.length; from = to) {
+      to = Math.min(given.length, from + this.partRows - rows.length);
+      rows.append(given, from, to);
+      if (batch) placeRows(rows, batch, given.arrays.line.subarray(from, to) as Int32Array);
+      if (rows.length === this.partRows) await this.flush(table);
+    }
+  }
+
   /** Every table gets a part, if only an empty one, so that its glob always has a schema to give. */
-  async finish(incidents: readonly Incident[]): Promise<StagedPart[]> {
+  async finish(incidents: readonly Incident[], instruments: readonly InstrumentRow[]): Promise<StagedPart[]> {
+    for (const row of instruments) if (this.addRecord("instruments", row)) await this.flush("instruments");
     for (const incident of incidents) if (this.addRecord("incidents", incident)) await this.flush("incidents");
     for (const table of TABLE_NAMES) {
       if (this.tables[table].rows.length > 0 || this.tables[table].parts === 0) await this.flush(table);
@@ -68,11 +93,12 @@ export class PartWriter {
   }
 
   /** Returns whether the part is full. */
-  private addRecord(table: TableName, record: Readonly<Record<string, string | number | null>>): boolean {
+  private addRecord(table: TableName, record: Readonly<Record<string, InstrumentRow[string] | null>>): boolean {
     const open = this.tables[table];
     const row = open.rows.add(1);
     for (const [column, value] of Object.entries(record)) {
       if (typeof value === "number") open.rows.float(column).data[row] = value;
+      if (Array.isArray(value)) [open.rows.float(column).data[row], open.rows.float(`${column}_low`).data[row]] = value;
       if (typeof value !== "string") continue;
       const { ends, heap } = open.rows.text(column);
       ends.data[row] = heap.append(Buffer.from(value));
@@ -103,15 +129,13 @@ export class PartWriter {
   }
 }
 
-function appendRows(target: TableBuilder, batch: Batch, table: MarketTable, from: number, to: number): void {
-  const first = target.length;
-  target.append(batch.packed[table], from, to);
+/** Fills in the last rows of `target`, which come from these lines. */
+function placeRows(target: TableBuilder, batch: Batch, line: Int32Array): void {
   const [received, seq, position] = ["ts_recv", "recorder_seq", "source_line"].map(
     (column) => target.float(column).data,
   );
   const { ts_recv, recorder_seq } = batch.lines;
-  const { line } = batch[table];
-  for (let row = from, out = first; row < to; row++, out++) {
+  for (let row = 0, out = target.length - line.length; row < line.length; row++, out++) {
     received[out] = ts_recv[line[row]];
     seq[out] = recorder_seq[line[row]];
     position[out] = batch.firstLine + line[row];

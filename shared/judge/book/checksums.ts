@@ -39,6 +39,12 @@ export class Checksums {
     this.state[STATE * instrument + TRIES] = TRIES_AFTER_SNAPSHOT;
   }
 
+  /** What is kept for the instrument, to be read or written. */
+  stateOf(instrument: number): Int32Array {
+    this.state = grown(this.state, STATE * (instrument + 1));
+    return this.state.subarray(STATE * instrument, STATE * (instrument + 1));
+  }
+
   /** The book's checksum, which is `stated` if they agree. */
   against(instrument: number, stated: number): number {
     const { sides, state } = this;

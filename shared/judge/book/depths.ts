@@ -21,6 +21,7 @@ export class Depths {
   constructor(
     private readonly sides: Sides,
     private readonly offered: readonly number[],
+    private readonly onCut: (side: number, price: number, low: number) => void,
   ) {}
 
   reserve(instruments: number): void {
@@ -53,14 +54,26 @@ export class Depths {
     const { state, sides } = this;
     const at = STATE * instrument;
     if (state[at + CERTAINTY] === KNOWN) {
-      sides.cut(2 * instrument + BID, state[at + DEPTH]);
-      sides.cut(2 * instrument + ASK, state[at + DEPTH]);
+      sides.cut(2 * instrument + BID, state[at + DEPTH], this.onCut);
+      sides.cut(2 * instrument + ASK, state[at + DEPTH], this.onCut);
     } else if (this.deepest(instrument) > state[at + DEPTH]) state[at + CERTAINTY] = OUTGROWN;
   }
 
   /** Whether the book may hold levels that the venue has dropped without a word. */
   mayBeStale(instrument: number): boolean {
     return this.state[STATE * instrument + CERTAINTY] === OUTGROWN;
+  }
+
+  /** The most levels that a side can have, or Infinity if that is not known. */
+  depthOf(instrument: number): number {
+    return this.state[STATE * instrument + CERTAINTY] === KNOWN
+      ? this.state[STATE * instrument + DEPTH]
+      : Number.POSITIVE_INFINITY;
+  }
+
+  /** What is kept for the instrument, to be read or written. */
+  stateOf(instrument: number): Int32Array {
+    return this.state.subarray(STATE * instrument, STATE * (instrument + 1));
   }
 
   private deepest(instrument: number): number {

@@ -1,149 +1,287 @@
 import { grown } from "../../base/bytes.js";
 import { SECOND } from "../../base/time.js";
 import type { Batch } from "../../model/batch.js";
+import { LIVE } from "../../model/batch.js";
+import type { Names } from "../../model/columns/names.js";
 import { ADD, ASK, BID, CLEAR } from "../../model/tables.js";
-import type { BookRules } from "../../model/venue.js";
+import type { BookRules, Venue } from "../../model/venue.js";
+import type { Breaks } from "../chain/breaks.js";
+import type { InstrumentLog } from "../chain/instrument-log.js";
+import { Anchors } from "./anchors.js";
 import { Checksums } from "./checksums.js";
 import { Depths } from "./depths.js";
-import { type LevelRows, Sides } from "./sides.js";
+import { DerivedRows } from "./derived-rows.js";
+import { Resubscriptions } from "./resubscriptions.js";
+import type { LevelRows } from "./sides.js";
+import { Sides } from "./sides.js";
 import { samePrice, Tops } from "./tops.js";
-import { type Fault, type FaultListener, Trust } from "./trust.js";
+import type { Fault, FaultListener } from "./trust.js";
+import { Trust } from "./trust.js";
 
 /** How long a book may be wrong where only the receive clock says which updates belong together. */
 const UNTIMED_GRACE = SECOND;
 
+// What is kept for each book: the two clocks of its last update, when that came, and when its first snapshot did.
+export const [EVENT, RECEIVED, CAME, KNOWN_SINCE, TIMES] = [0, 1, 2, 3, 4];
+
+/** A book has had no row, updates but no snapshot, or a snapshot. */
+export const [UNSEEN_BOOK, UNKNOWN_SO_FAR, KNOWN_BOOK] = [0, 1, 2];
+
+export interface RebuildParts {
+  venue: Pick<Venue, "messages" | "traits">;
+  names: Names;
+  log: InstrumentLog;
+  breaks: Pick<Breaks, "list" | "times">;
+  listener: FaultListener;
+  keepsRows: boolean;
+}
+
 /**
- * Replays every instrument's book, for any venue. An update is one instrument's part of one message, a snapshot
+ * Rebuilds every instrument's book, for any venue. An update is one instrument's part of one message, a snapshot
  * included. It is judged once all its levels are in.
  */
 export class BookRebuild {
   readonly sides = new Sides();
   readonly tops = new Tops();
+  readonly anchors = new Anchors();
   readonly trust: Trust;
+  readonly derived: DerivedRows;
+  readonly resubscriptions: Resubscriptions;
+  readonly depths: Depths | null;
+  readonly checksums: Checksums | null;
   judged = 0;
-  /** Updates of a book that is not known: most come before its first snapshot. */
+  /** Updates of a book that is not known, or is known to have lost data. */
   unjudged = 0;
   checksumsCompared = 0;
   bestsCompared = 0;
-  private isKnown = new Int32Array(0);
-  private readonly depths: Depths | null;
-  private readonly checksums: Checksums | null;
+  standing = new Uint8Array(0);
+  times = new Float64Array(0);
+  /** The id of the scope that numbers each book's updates, or -1. */
+  scopes = new Int32Array(0);
+  /** The books that had updates before their first snapshot. */
+  readonly late: number[] = [];
+  /** By scope: the books that its next break will touch. */
+  private readonly exposed = new Map<number, Set<number>>();
+  private readonly rules: BookRules;
+  private known = 0;
+  /** The last row of the update in hand, and how far the batch's other lists have been taken in. */
+  private row = 0;
+  private readonly taken = { breaks: 0, subscriptions: 0, sequences: 0 };
 
-  constructor(
-    private readonly rules: BookRules,
-    private readonly names: { readonly size: number },
-    listener: FaultListener,
-  ) {
-    this.trust = new Trust(listener);
-    this.depths = rules.depths ? new Depths(this.sides, rules.depths) : null;
-    this.checksums = rules.checksumLevels ? new Checksums(this.sides, rules.checksumLevels) : null;
+  constructor(private readonly parts: RebuildParts) {
+    const { sides } = this;
+    const { depths, checksumLevels } = parts.venue.traits.book ?? {};
+    this.rules = parts.venue.traits.book ?? {};
+    this.trust = new Trust(parts.listener);
+    this.derived = new DerivedRows(sides, parts.log, parts.keepsRows);
+    this.resubscriptions = new Resubscriptions(parts.names, () => this.known);
+    this.depths = depths
+      ? new Depths(sides, depths, (side, price, low) => this.derived.remove(this.row, side, price, low))
+      : null;
+    this.checksums = checksumLevels ? new Checksums(sides, checksumLevels) : null;
+  }
+
+  reserve(): void {
+    const { size } = this.parts.names;
+    this.standing = grown(this.standing, size);
+    this.times = grown(this.times, TIMES * size, Number.NaN);
+    this.scopes = grown(this.scopes, size, -1);
+    for (const part of [this.sides, this.trust, this.depths, this.anchors]) part?.reserve(size);
+  }
+
+  /** The book is whole as of `time`, and `scope` numbers its updates. */
+  know(id: number, scope: number, time: number): void {
+    if (this.standing[id] !== KNOWN_BOOK) {
+      this.known++;
+      this.times[TIMES * id + KNOWN_SINCE] = time;
+    }
+    this.standing[id] = KNOWN_BOOK;
+    if (this.scopes[id] !== scope) this.exposed.get(this.scopes[id])?.delete(id);
+    this.scopes[id] = scope;
+    this.exposed.set(scope, (this.exposed.get(scope) ?? new Set<number>()).add(id));
   }
 
   add(batch: Batch): void {
     const { length } = batch.book;
-    const { size } = this.names;
-    this.tops.reset(length, length > 0 ? size : 0);
-    if (length + batch.subscriptions.length === 0) return;
-    this.isKnown = grown(this.isKnown, size);
-    for (const part of [this.sides, this.trust, this.depths]) part?.reserve(size);
-    const acknowledged = this.addRows(batch);
-    this.depths?.acknowledge(batch.subscriptions, acknowledged, batch.lines.length);
+    const { names, log } = this.parts;
+    const hasBooks = this.known + length + batch.subscriptions.length > 0;
+    this.tops.reset(length, length > 0 ? names.size : 0);
+    this.derived.begin(hasBooks ? names.size : 0);
+    if (!hasBooks) return;
+    this.reserve();
+    for (const id of log.newcomers) {
+      if (this.standing[id] === KNOWN_BOOK)
+        this.derived.open(id, this.times[TIMES * id + EVENT], this.times[TIMES * id + RECEIVED], this.trust.trusts(id));
+    }
+    Object.assign(this.taken, { breaks: 0, subscriptions: 0, sequences: 0 });
+    this.addRows(batch);
+    this.takeBreaks(batch, batch.lines.length);
+    this.depths?.acknowledge(batch.subscriptions, this.taken.subscriptions, batch.lines.length);
   }
 
-  /** Returns how many of the batch's subscriptions it has taken in. */
-  private addRows(batch: Batch): number {
-    const { sides, tops, trust, depths, checksums, isKnown } = this;
-    const { length, instrument, line, action, side, time, checksum, best_bid, best_ask } = batch.book;
+  private addRows(batch: Batch): void {
+    const { sides, tops, trust, depths, checksums, standing, times, derived, anchors, resubscriptions } = this;
+    const { length, instrument, line, action, side, time, checksum, best_bid, best_ask, ts_event, item } = batch.book;
     const { price, price_low, size, size_low, is_snapshot } = batch.book;
     const levels: LevelRows = { price, price_low, size, size_low };
     const { best } = sides;
-    let acknowledged = 0;
-
+    const { ts_recv } = batch.lines;
+    const came = this.parts.breaks.times;
+    let nextBreak = this.takeBreaks(batch, -1);
     for (let from = 0, to = 1; from < length; from = to++) {
       const id = instrument[from];
+      const at = line[from];
       const isSnapshot = action[from] === CLEAR;
-      while (to < length && instrument[to] === id && line[to] === line[from] && action[to] !== CLEAR) {
+      while (to < length && instrument[to] === id && line[to] === at && action[to] !== CLEAR) {
         // A line can hold several messages of one instrument. A snapshot's rows are its bids and then its asks.
         if (isSnapshot && (is_snapshot[to] !== 1 || side[to] < side[to - 1])) break;
         if (checksums !== null && !samePrice(checksum[to], checksum[from])) break;
         to++;
       }
+      if (nextBreak <= at) nextBreak = this.takeBreaks(batch, at);
       const last = to - 1;
       const statedBid = best_bid[last];
       const statedAsk = best_ask[last];
-      if (isKnown[id] === 0 && !isSnapshot) {
+      if (standing[id] !== KNOWN_BOOK && !isSnapshot) {
+        if (standing[id] === UNSEEN_BOOK) this.late.push(id);
+        standing[id] = UNKNOWN_SO_FAR;
         this.unjudged++;
         tops.note(id, last, statedBid, statedAsk);
         continue;
       }
 
-      let isOpen = trust.isOpen(id);
-      if (isOpen) trust.advance(id, time[from], isSnapshot);
+      if (trust.isOpen(id)) trust.advance(id, time[from]);
+      const before = times[TIMES * id + CAME];
       let negative = -1;
-      if (isSnapshot) {
-        if (depths !== null) acknowledged = depths.acknowledge(batch.subscriptions, acknowledged, line[from]);
-        negative = this.replace(id, levels, side, from + 1, to);
-      } else {
+      if (isSnapshot) negative = this.replace(batch, id, levels, from, to);
+      else {
         for (let row = from; row < to; row++) {
           if (!sides.apply(2 * id + side[row], levels, row, action[row] === ADD)) negative = row;
         }
+        this.row = last;
         if (depths !== null) depths.trim(id);
+        resubscriptions.interrupt();
       }
+      times[TIMES * id + EVENT] = ts_event[last];
+      times[TIMES * id + RECEIVED] = ts_recv[at];
+      times[TIMES * id + CAME] = came[at];
 
       const hasChecksum = checksums !== null && !Number.isNaN(checksum[last]);
       const statedSum = hasChecksum ? checksum[last] | 0 : 0;
       const sum = hasChecksum ? checksums.against(id, statedSum) : 0;
-      if (sum !== statedSum && depths?.mayBeStale(id)) {
-        // The fault may lie in not knowing the depth, so nothing is judged until the next snapshot.
-        isKnown[id] = 0;
-        this.unjudged++;
-        tops.note(id, last, Number.NaN, Number.NaN);
-        continue;
+      if (hasChecksum && sum === statedSum && this.isWhollySummed(id)) {
+        if (!trust.trusts(id)) this.verify(id, this.scopes[id], came[at]);
+        anchors.note(id, came[at]);
+      } else if (sum !== statedSum && depths?.mayBeStale(id)) {
+        trust.distrust(
+          id,
+          anchors.last[id],
+          () => "its depth is not known, and its checksum has stopped matching",
+          true,
+        );
       }
+
       const bid = best[2 * id + BID];
       const ask = best[2 * id + ASK];
       const isStated = !(Number.isNaN(statedBid) && Number.isNaN(statedAsk));
-      this.judged++;
-      if (hasChecksum) this.checksumsCompared++;
-      if (isStated) this.bestsCompared++;
-
-      const isMisstated = isStated && !(samePrice(bid, statedBid) && samePrice(ask, statedAsk));
-      if (negative >= 0 || sum !== statedSum || isMisstated || bid > ask) {
-        const wrong = sum !== statedSum ? "checksum" : isMisstated ? "stated_best" : "crossed";
-        if (negative >= 0) this.found(batch, negative, "negative_level", sum);
-        else if (!trust.persists(id, wrong)) this.found(batch, last, wrong, sum);
-        isOpen = true;
-      } else if (isOpen) {
-        trust.agrees(id, hasChecksum);
-        isOpen = trust.isOpen(id);
+      if (trust.hasLost(id)) this.unjudged++;
+      else {
+        this.judged++;
+        if (hasChecksum) this.checksumsCompared++;
+        if (isStated) this.bestsCompared++;
+        const isMisstated = isStated && !(samePrice(bid, statedBid) && samePrice(ask, statedAsk));
+        if (negative >= 0 || sum !== statedSum || isMisstated || bid > ask) {
+          const wrong = sum !== statedSum ? "checksum" : isMisstated ? "stated_best" : "crossed";
+          // With no numbers, the update that went astray can be any since the book was last shown to be right.
+          const since = isSnapshot ? came[at] : this.scopes[id] < 0 ? anchors.last[id] : before;
+          if (negative >= 0) this.found(batch, negative, "negative_level", sum, since);
+          else if (!trust.persists(id, wrong)) this.found(batch, last, wrong, sum, since);
+        } else if (trust.isOpen(id)) trust.agrees(id);
       }
 
       // A doubted book keeps the top that it had, and an untrusted one has none.
-      if (isStated || !isOpen) tops.note(id, last, isStated ? statedBid : bid, isStated ? statedAsk : ask);
+      if (isStated || !trust.isOpen(id)) tops.note(id, last, isStated ? statedBid : bid, isStated ? statedAsk : ask);
       else if (!trust.trusts(id)) tops.note(id, last, Number.NaN, Number.NaN);
+      if (derived.isKept) derived.noteTop(id, trust.trusts(id), batch, at, ts_event[last], item[last]);
     }
-    return acknowledged;
   }
 
-  /** Returns a row whose size is negative, or -1. */
-  private replace(id: number, levels: LevelRows, side: Int32Array, from: number, to: number): number {
-    let split = from;
+  /** Applies the breaks up to a line, and returns the line of the next. */
+  private takeBreaks(batch: Batch, upTo: number): number {
+    const { list } = this.parts.breaks;
+    const { taken } = this;
+    for (; taken.breaks < list.length && list[taken.breaks].line <= upTo; taken.breaks++) {
+      const { line, start, scope, why } = list[taken.breaks];
+      const touched = this.exposed.get(scope?.id ?? -1) ?? new Set<number>();
+      if (scope && this.standing[scope.instrument] === KNOWN_BOOK) touched.add(scope.instrument);
+      for (const id of touched) {
+        this.trust.distrust(id, start, () => why, true);
+        const event = Number.isNaN(batch.lines.ts_recv[line]) ? this.parts.breaks.times[line] : Number.NaN;
+        if (this.derived.isKept && this.parts.log.hasRows(id)) this.derived.noteTop(id, false, batch, line, event, 0);
+      }
+      touched.clear();
+    }
+    return taken.breaks < list.length ? list[taken.breaks].line : 2 ** 30;
+  }
+
+  private isWhollySummed(id: number): boolean {
+    const { sides } = this;
+    const most = this.rules.checksumLevels as number;
+    const isShallow = sides.levels(2 * id + BID) < most && sides.levels(2 * id + ASK) < most;
+    return isShallow || (this.depths !== null && this.depths.depthOf(id) <= most);
+  }
+
+  private verify(id: number, scope: number, time: number): void {
+    this.trust.verify(id, time);
+    this.know(id, scope, time);
+  }
+
+  /** Takes in a snapshot. Returns a row whose size is negative, or -1. */
+  private replace(batch: Batch, id: number, levels: LevelRows, from: number, to: number): number {
+    const { side, line, type } = batch.book;
+    const { taken, depths, rules } = this;
+    const time = this.parts.breaks.times[line[from]];
+    const numbered = this.sequenceRow(batch, id, line[from]);
+    const scope = numbered < 0 ? -1 : batch.sequences.scope[numbered];
+    const recurs = this.parts.venue.messages[type[from]].recurs === true;
+    const goesOn =
+      scope === this.scopes[id] &&
+      numbered >= 0 &&
+      batch.sequences.step[numbered] === 1 &&
+      (recurs || batch.sequences.mode[numbered] === LIVE);
+    if (this.standing[id] === KNOWN_BOOK && !goesOn && (!recurs || rules.fillGrace !== undefined)) {
+      this.resubscriptions.add(id, this.times[TIMES * id + CAME], time, recurs);
+    }
+    if (depths !== null) taken.subscriptions = depths.acknowledge(batch.subscriptions, taken.subscriptions, line[from]);
+    let split = from + 1;
     while (split < to && side[split] === BID) split++;
-    const inBids = this.sides.replace(2 * id + BID, levels, from, split);
+    const inBids = this.sides.replace(2 * id + BID, levels, from + 1, split);
     const inAsks = this.sides.replace(2 * id + ASK, levels, split, to);
-    this.isKnown[id] = 1;
-    this.depths?.restart(id);
+    this.verify(id, scope, time);
+    this.anchors.note(id, time);
+    depths?.restart(id);
     this.checksums?.restart(id);
     return Math.max(inBids, inAsks);
   }
 
-  private found(batch: Batch, row: number, kind: Fault["kind"], sum: number): void {
+  /** The row of `sequences` that numbers an instrument's message in this line, or -1. */
+  private sequenceRow({ sequences }: Batch, id: number, at: number): number {
+    const { length, line, instrument } = sequences;
+    const { taken } = this;
+    while (taken.sequences < length && line[taken.sequences] < at) taken.sequences++;
+    for (let row = taken.sequences; row < length && line[row] === at; row++)
+      if (instrument[row] < 0 || instrument[row] === id) return row;
+    return -1;
+  }
+
+  private found(batch: Batch, row: number, kind: Fault["kind"], sum: number, since: number): void {
     const rows = batch.book;
     const instrument = rows.instrument[row];
     const fault: Fault = {
       kind,
       instrument,
       time: rows.time[row],
+      since,
       place: batch.place(rows.line[row]),
       bid: this.sides.best[2 * instrument + BID],
       ask: this.sides.best[2 * instrument + ASK],

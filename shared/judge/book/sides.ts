@@ -124,9 +124,34 @@ export class Sides {
     return true;
   }
 
-  /** Drops the levels beyond the best `depth`. */
-  cut(key: number, depth: number): void {
-    while (this.levels(key) > depth) this.remove(key, this.end(key) - 1);
+  /** Drops the levels beyond the best `depth`, and tells of each. */
+  cut(key: number, depth: number, onCut?: (side: number, price: number, low: number) => void): void {
+    while (this.levels(key) > depth) {
+      const at = this.end(key) - 1;
+      onCut?.(key & 1, signOf(key) * this.arena.ranks[at], this.arena.fields[WIDTH * at + PRICE_LOW]);
+      this.remove(key, at);
+    }
+  }
+
+  /** The side from its best level: for each, the halves of its price and then those of its size. */
+  list(key: number): Float64Array {
+    const { ranks, filled, fields } = this.arena;
+    const levels = new Float64Array(4 * this.levels(key));
+    for (let at = this.start(key), out = 0; at < this.end(key); at++) {
+      if (filled[at] === 0) continue;
+      levels[out++] = signOf(key) * ranks[at];
+      for (const field of [PRICE_LOW, SIZE, SIZE_LOW]) levels[out++] = fields[WIDTH * at + field];
+    }
+    return levels;
+  }
+
+  /** Makes the side what `list` gave. */
+  restore(key: number, levels: Float64Array): void {
+    const length = levels.length / 4;
+    const [price, price_low, size, size_low] = [0, 1, 2, 3].map((half) =>
+      Float64Array.from({ length }, (_, n) => levels[4 * n + half]),
+    );
+    this.replace(key, { price, price_low, size, size_low }, 0, length);
   }
 
   /** Prices of over 15 digits can share a double. Their last digits then order them, and may have wrapped round. */

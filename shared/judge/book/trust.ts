@@ -8,6 +8,8 @@ export interface Fault {
   kind: (typeof FAULT_KINDS)[number];
   instrument: number;
   time: number;
+  /** When the book was last known to be right. */
+  since: number;
   place: Place;
   /** Of the rebuilt book. */
   bid: number;
@@ -20,10 +22,10 @@ export interface Fault {
 }
 
 export interface FaultListener {
-  /** The first of a run of updates that leave a book wrong in one way. */
-  wentWrong(fault: Fault): void;
-  /** The book could not be trusted from `fault` until `end`, which is NaN for the end of the recording. */
-  untrusted(fault: Fault, end: number): void;
+  /** The first of a run of updates that leave a book wrong in one way. Returns it in words. */
+  wentWrong(fault: Fault): () => string;
+  /** The book could not be trusted from `start` until `end`, which is NaN for the end of the recording. */
+  untrusted(instrument: number, start: number, end: number, why: () => string): void;
 }
 
 /** A book that is wrong for now, but may be in the middle of one event. */
@@ -38,11 +40,13 @@ const LONGEST_EVENT = 100;
 
 const DOUBTED = 1;
 const UNTRUSTED = 2;
+/** It is known to have lost data, so its faults are no news. */
+const LOST = 4;
 /** Moved left by a kind's index: a fault of that kind has stood ever since it was confirmed. */
-const STANDING = 4;
+const STANDING = 8;
 
 /**
- * Which books can be believed. A book stays untrusted until a snapshot replaces it or a checksum vouches for it: a
+ * Which books can be believed. A book stays untrusted until a snapshot replaces it or a checksum over all its levels vouches for it: a
  * top that looks right again says nothing of the levels behind it.
  */
 export class Trust {
@@ -50,7 +54,7 @@ export class Trust {
   readonly faults = new Float64Array(FAULT_KINDS.length);
   private flags = new Int32Array(0);
   private readonly doubts = new Map<number, Doubt>();
-  private readonly since = new Map<number, { fault: Fault; latest: number }>();
+  private readonly since = new Map<number, { start: number; why: () => string }>();
 
   constructor(private readonly listener: FaultListener) {}
 
@@ -67,27 +71,47 @@ export class Trust {
     return (this.flags[instrument] & UNTRUSTED) === 0;
   }
 
+  hasLost(instrument: number): boolean {
+    return (this.flags[instrument] & LOST) !== 0;
+  }
+
+  /** Why the book is not trusted, if it is not. */
+  whyNot(instrument: number): string | undefined {
+    return this.since.get(instrument)?.why();
+  }
+
+  /** The book cannot be trusted from `start` on. A doubt of it is then explained, if it `isLost`. */
+  distrust(instrument: number, start: number, why: () => string, isLost: boolean): void {
+    const open = this.since.get(instrument);
+    if (!open) this.since.set(instrument, { start, why });
+    else if (start < open.start) open.start = start;
+    this.flags[instrument] |= UNTRUSTED;
+    if (!isLost) return;
+    this.doubts.delete(instrument);
+    this.flags[instrument] = UNTRUSTED | LOST;
+  }
+
   /** Call it before an update is applied. */
-  advance(instrument: number, time: number, isSnapshot: boolean): void {
+  advance(instrument: number, time: number): void {
     const doubt = this.flags[instrument] & DOUBTED ? this.doubts.get(instrument) : undefined;
     if (doubt) {
       const waited = Math.abs(time - doubt.fault.time);
       if (waited > doubt.grace || (Number.isNaN(waited) && doubt.updates >= LONGEST_EVENT)) this.settle(doubt);
     }
-    const open = this.since.get(instrument);
-    // A snapshot can carry an old time.
-    if (open && (time > open.latest || Number.isNaN(open.latest))) open.latest = time;
-    if (isSnapshot) this.agrees(instrument, true);
   }
 
-  /** An update showed no fault. `isVerified` if the book is known to be right. */
-  agrees(instrument: number, isVerified: boolean): void {
+  /** An update showed no fault. */
+  agrees(instrument: number): void {
     if (this.flags[instrument] & DOUBTED) this.doubts.delete(instrument);
-    this.flags[instrument] &= UNTRUSTED;
-    const open = isVerified ? this.since.get(instrument) : undefined;
-    if (!open) return;
-    this.listener.untrusted(open.fault, open.latest);
+    this.flags[instrument] &= UNTRUSTED | LOST;
+  }
+
+  /** The book is known to be right at this time. */
+  verify(instrument: number, time: number): void {
+    const open = this.since.get(instrument);
+    if (open) this.listener.untrusted(instrument, open.start, time, open.why);
     this.since.delete(instrument);
+    this.doubts.delete(instrument);
     this.flags[instrument] = 0;
   }
 
@@ -111,18 +135,21 @@ export class Trust {
     const { instrument } = fault;
     const index = FAULT_KINDS.indexOf(fault.kind);
     this.faults[index] += updates;
-    this.listener.wentWrong(fault);
-    if (this.trusts(instrument)) this.since.set(instrument, { fault, latest: fault.time });
-    this.flags[instrument] |= UNTRUSTED;
+    // A wrong checksum is itself a trace of loss.
+    this.distrust(instrument, fault.since, this.listener.wentWrong(fault), fault.kind === "checksum");
     // A negative level is removed, so the next one is another fault.
     if (fault.kind !== "negative_level") this.flags[instrument] |= STANDING << index;
   }
 
   /** The recording has ended, and nothing more can put a book right. */
-  finish(): void {
+  settleDoubts(): void {
     for (const doubt of this.doubts.values()) this.settle(doubt);
-    for (const { fault } of this.since.values()) this.listener.untrusted(fault, Number.NaN);
-    this.since.clear();
+  }
+
+  /** Tells of the books that are untrusted at the end. They stay so. */
+  finish(): void {
+    this.settleDoubts();
+    for (const [instrument, { start, why }] of this.since) this.listener.untrusted(instrument, start, Number.NaN, why);
   }
 
   private settle({ fault, updates }: Doubt): void {

@@ -2,18 +2,21 @@ import type { Window } from "../../base/time.js";
 import type { Recording } from "../../input/listing/recording.js";
 import type { Batch } from "../../model/batch.js";
 import type { Names } from "../../model/columns/names.js";
-import type { Status } from "../../model/result.js";
+import type { Incident, Status } from "../../model/result.js";
 import type { SourceTraits } from "../../model/source-traits.js";
 import type { UptimeSeries } from "../../model/uptime.js";
 import type { Venue } from "../../model/venue.js";
 import type { Verdict } from "../../model/verdict.js";
 import { grade } from "../../model/verdict.js";
+import type { ClosingState } from "../chain/closing-state.js";
 import type { QuietHours } from "../config/quiet-hours.js";
 import type { Ledger } from "../ledger/ledger.js";
 
 /** Folds batches, in recorded order, into a small state. It must not keep a batch, or write to one. */
 export interface Meter {
   add(batch: Batch): void;
+  /** What a check's own meter hands to the next day, as JSON that is keyed by names. `carried` gives it back. */
+  carry?(): unknown;
 }
 
 /** A promoted day of the same stream, with its rows per message type. */
@@ -30,6 +33,13 @@ export interface Scan {
   recording: Recording;
   venue: Venue;
   source: SourceTraits;
+  /** The closing state of the day before, and if there is none, why not. */
+  opening: ClosingState | undefined;
+  whyNoOpening: string | undefined;
+  /** Whether the rows are going to the tables. */
+  keepsRows: boolean;
+  /** Those of every other check, for a check that `sumsUp`. */
+  incidents: readonly Incident[];
   /** How many pieces of evidence to keep. */
   sampleLimit: number;
   names: Names;
@@ -67,6 +77,8 @@ export interface Check<L extends string = string, M extends Meter | undefined = 
   /** The usual causes, and what to do. */
   remedy: string;
   limits: Record<L, Limit>;
+  /** It is judged last, and is given the others' incidents. */
+  sumsUp?: boolean;
   measure?(scan: Scan, limits: Record<L, number>): M;
   judge(scan: Scan, limits: Record<L, number>, meter: M): Verdict;
 }

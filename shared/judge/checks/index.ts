@@ -1,6 +1,7 @@
 import type { Check } from "./check.js";
 import { MARKET_CHECKS } from "./market/index.js";
 import { STRUCTURAL_CHECKS } from "./structure/index.js";
+import { usableShare } from "./usable-share.js";
 
 /** In the order in which reports give them. */
-export const CHECKS: readonly Check[] = [...STRUCTURAL_CHECKS, ...MARKET_CHECKS];
+export const CHECKS: readonly Check[] = [...STRUCTURAL_CHECKS, ...MARKET_CHECKS, usableShare];

@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.js";
 import { listed } from "../../base/wording.js";
 import type { Batch } from "../../model/batch.js";
 import type { CheckResult, Incident } from "../../model/result.js";
-import type { Verdict } from "../../model/verdict.js";
+import type { Finding, Hole, Verdict } from "../../model/verdict.js";
 import { skip } from "../../model/verdict.js";
 import type { Check, Meter, Scan } from "./check.js";
 import { mergeFindings } from "./incidents.js";
@@ -25,6 +25,7 @@ export class CheckRunner {
   private readonly made = new Map<unknown, Meter>();
   /** In the order in which they are fed. */
   private readonly meters = new Set<Meter>();
+  private readonly required = new Set<Meter>();
   private readonly errors = new Map<Meter, unknown>();
   /** What the meter that is being made has asked for, and what each shared meter asked for. */
   private asked = new Set<Meter>();
@@ -33,9 +34,9 @@ export class CheckRunner {
   constructor(
     checks: readonly Check[],
     private readonly limits: Limits,
-    context: Omit<Scan, "shared">,
+    context: Omit<Scan, "shared" | "incidents">,
   ) {
-    this.scan = { ...context, shared: (make) => this.shared(make) };
+    this.scan = { ...context, incidents: [], shared: (make) => this.shared(make) };
     for (const check of checks) {
       const running: Running = { check, meter: undefined, uses: new Set() };
       this.asked = running.uses;
@@ -58,43 +59,79 @@ export class CheckRunner {
       try {
         meter.add(batch);
       } catch (error) {
+        if (this.required.has(meter)) throw error;
         this.errors.set(meter, error);
         this.meters.delete(meter);
       }
     }
   }
 
-  /** Market checks are judged if every structural failure is waived. */
-  judge(waived: readonly string[]): { checks: CheckResult[]; incidents: Incident[] } {
-    const verdicts = new Map<Running, Verdict>();
-    const ofLevel = (level: Check["level"]): Running[] => this.running.filter(({ check }) => check.level === level);
-    for (const running of ofLevel("structure")) verdicts.set(running, this.verdictOf(running));
-    const failed = [...verdicts].flatMap(([{ check }, { status }]) =>
-      status === "fail" && !waived.includes(check.name) ? check.name : [],
-    );
-    for (const running of ofLevel("market")) {
+  /** A shared meter that the day cannot do without. What it throws is no check's failure, but an error. */
+  require<M extends Meter>(make: (scan: Scan) => M): M {
+    this.asked = this.required;
+    const meter = this.shared(make);
+    this.asked = new Set();
+    return meter;
+  }
+
+  /** What the checks' meters hand to the next day. */
+  carry(): Record<string, unknown> {
+    const sound = this.running.filter(({ uses }) => ![...uses].some((meter) => this.errors.has(meter)));
+    return Object.fromEntries(sound.flatMap(({ check, meter }) => (meter?.carry ? [[check.name, meter.carry()]] : [])));
+  }
+
+  /**
+   * Market checks count if every structural failure is waived. The holes that they find count either way, so that no
+   * waiver changes the closing state. `more` turns the holes into further incidents, by the name of their check.
+   */
+  judge(
+    waived: readonly string[],
+    more: (holes: Hole[]) => Record<string, Finding[]> = () => ({}),
+  ): { checks: CheckResult[]; incidents: Incident[] } {
+    const first = this.running.filter(({ check }) => !check.sumsUp);
+    const verdicts = new Map(first.map((running) => [running, this.verdictOf(running)]));
+    const extra = more([...verdicts.values()].flatMap(({ holes = [] }) => holes));
+    const failed = first
+      .filter((running) => running.check.level === "structure" && verdicts.get(running)?.status === "fail")
+      .flatMap(({ check: { name } }) => (waived.includes(name) ? [] : name));
+    const counting = (running: Running, verdict: () => Verdict): Verdict =>
+      running.check.level === "market" && failed.length > 0
+        ? skip(`not judged, because ${listed(failed)} failed`)
+        : verdict();
+    const incidentsOf = ({ check: { name } }: Running, { status, incidents = [] }: Verdict): Incident[] => {
+      const severity = status === "fail" || status === "warn" ? status : "info";
+      return mergeFindings([...incidents, ...(extra[name] ?? [])]).map((found) => ({
+        check: name,
+        severity,
+        affects: null,
+        ...found,
+      }));
+    };
+
+    for (const [running, verdict] of verdicts)
       verdicts.set(
         running,
-        failed.length > 0 ? skip(`not judged, because ${listed(failed)} failed`) : this.verdictOf(running),
+        counting(running, () => verdict),
       );
-    }
-
-    const checks: CheckResult[] = [];
-    let incidents: Incident[] = [];
-    for (const [{ check }, { status, detail, cause, metrics = {}, samples = [], incidents: found = [] }] of verdicts) {
-      checks.push({
-        check: check.name,
+    const incidents = this.running.flatMap((running) => incidentsOf(running, verdicts.get(running) ?? skip("")));
+    this.scan.incidents = incidents;
+    const checks = this.running.map((running): CheckResult => {
+      const {
+        status,
+        detail,
+        cause,
+        metrics = {},
+        samples = [],
+      } = verdicts.get(running) ?? counting(running, () => this.verdictOf(running));
+      return {
+        check: running.check.name,
         status,
         detail,
         ...(cause && { cause }),
         metrics,
         samples: samples.slice(0, this.scan.sampleLimit),
-      });
-      const severity = status === "fail" || status === "warn" ? status : "info";
-      incidents = incidents.concat(
-        mergeFindings(found).map((incident) => ({ check: check.name, severity, affects: null, ...incident })),
-      );
-    }
+      };
+    });
     return { checks, incidents };
   }
 

@@ -6,6 +6,7 @@ import {
   type Batch,
   type BatchTable,
   DUPLICATE,
+  EMPTY,
   type Exclusion,
   LINE_CLASSES,
   MAX_SAMPLES,
@@ -18,6 +19,9 @@ import { type PackedRows, textStart, unpack } from "../../model/columns/rows.js"
 import type { LineTally } from "../../model/source-traits.js";
 import { MARKET_TABLES, type MarketTable } from "../../model/tables.js";
 import type { Venue } from "../../model/venue.js";
+import type { ClosingState } from "../chain/closing-state.js";
+import { ExchangeSequences } from "./exchange-sequences.js";
+import { RecentTrades } from "./recent-trades.js";
 import { REDELIVERED, RecorderSequence } from "./recorder-sequence.js";
 import { SEEN_IN_SNAPSHOT, SEEN_LIVE, TradeKeys, UNSEEN } from "./trade-keys.js";
 
@@ -40,9 +44,17 @@ export class Ledger implements LineTally {
   excluded = 0;
   private readonly classes = new Float64Array(LINE_CLASSES.length);
   private total = 0;
-  private readonly sequence = new RecorderSequence();
+  readonly recorder: RecorderSequence;
+  readonly exchange: ExchangeSequences;
+  /** Undefined for loose captures, which are in no chain. */
+  readonly recentTrades: RecentTrades | undefined;
   private readonly trades = new TradeKeys();
-  private readonly steps = reusable(Float64Array);
+  private readonly filled = {
+    recorder_step: reusable(Float64Array),
+    recorder_lost: reusable(Float64Array),
+    step: reusable(Float64Array),
+    scope: reusable(Int32Array),
+  };
   private readonly times = MARKET_TABLES.map(() => reusable(Float64Array));
   /** A loose capture's window starts with its live data. */
   private firstLiveTime = Number.POSITIVE_INFINITY;
@@ -52,7 +64,16 @@ export class Ledger implements LineTally {
     private readonly window: Window | undefined,
     private readonly fileNames: readonly string[],
     private readonly sampleLimit = MAX_SAMPLES,
+    opening?: ClosingState,
   ) {
+    const { messages = [], traits = {} } = venue ?? {};
+    const replays = messages.some(
+      ({ table, fields: { is_snapshot } }) =>
+        table === "trades" && (is_snapshot?.fallback === 1 || is_snapshot?.sources.length > 0),
+    );
+    this.recorder = new RecorderSequence(opening?.recorder);
+    this.exchange = new ExchangeSequences({ messages, traits }, this.names, opening?.scopes);
+    this.recentTrades = window && new RecentTrades(this.names, window, replays, opening);
     this.typeLines = new Float64Array(venue?.messages.length ?? 0);
     this.typeRows = new Float64Array(venue?.messages.length ?? 0);
     this.typeElements = new Float64Array(this.typeRows.length);
@@ -75,15 +96,28 @@ export class Ledger implements LineTally {
   add(source: SourceBatch): Batch {
     const packed = source.tables;
     this.renumberNames(source);
-    packed.lines.arrays.recorder_step = this.steps(packed.lines.length);
+    const { filled } = this;
+    for (const name of ["recorder_step", "recorder_lost"] as const)
+      packed.lines.arrays[name] = filled[name](packed.lines.length);
+    for (const name of ["scope", "step"] as const)
+      packed.sequences.arrays[name] = filled[name](packed.sequences.length);
     const lines = unpack(BATCH_TABLES.lines, packed.lines);
     for (const table of MARKET_TABLES) this.addTimes(table, packed[table], lines);
 
     const redelivered = this.findRedeliveries(lines, unpack(BATCH_TABLES.trades, packed.trades));
-    if (redelivered.length > 0) dropRedeliveredRows(packed, lines);
+    const sequences = unpack(BATCH_TABLES.sequences, packed.sequences);
+    const again = this.exchange
+      .follow(sequences, lines, this.total)
+      .map((line) =>
+        this.wholeLine(lines, line, "repeated_frame", "a frame with this exchange number and content came earlier"),
+      );
+    const dropped = new Set([...redelivered, ...again].map(({ line }) => line));
+    if (dropped.size > 0) dropRowsOf(packed, dropped);
     const repeated = this.dropRepeatedTrades(packed, lines);
-    const faulty = source.exclusions.filter(({ line }) => lines.recorder_step[line] !== REDELIVERED);
-    const exclusions = [...faulty, ...redelivered, ...repeated].sort((a, b) => a.line - b.line || a.start - b.start);
+    const faulty = source.exclusions.filter(({ line }) => !dropped.has(line));
+    const exclusions = [...faulty, ...redelivered, ...again, ...repeated].sort(
+      (a, b) => a.line - b.line || a.start - b.start,
+    );
 
     const tables = Object.fromEntries(
       BATCH_TABLE_NAMES.map((name) => [name, unpack(BATCH_TABLES[name], packed[name])]),
@@ -140,23 +174,26 @@ export class Ledger implements LineTally {
     }
   }
 
+  private wholeLine(lines: Lines, line: number, cause: Exclusion["cause"], reason: string): Exclusion {
+    lines.class[line] = DUPLICATE;
+    const type = this.venue?.messages[lines.type[line]]?.type;
+    const elements = Math.max(1, lines.elements[line]);
+    return { line, cause, reason, type, elements, start: lines.span_start[line], end: lines.span_end[line] };
+  }
+
   private findRedeliveries(lines: Lines, trades: RowsOf<"trades">): Exclusion[] {
-    const { recorder_seq, recorder_step, digest } = lines;
+    const { recorder_seq, recorder_step, recorder_lost, digest } = lines;
+    const { recorder } = this;
     const found = new Map<number, Exclusion>();
     for (let line = 0; line < lines.length; line++) {
       const seq = recorder_seq[line];
-      recorder_step[line] = Number.isNaN(seq) ? seq : this.sequence.step(seq, digest[line]);
-      if (recorder_step[line] !== REDELIVERED) continue;
-      lines.class[line] = DUPLICATE;
-      found.set(line, {
-        line,
-        cause: "redelivery",
-        reason: `a redelivery of recorder message ${seq}`,
-        type: this.venue?.messages[lines.type[line]]?.type,
-        elements: Math.max(1, lines.elements[line]),
-        start: lines.span_start[line],
-        end: lines.span_end[line],
-      });
+      const step = Number.isNaN(seq) ? seq : recorder.step(seq, digest[line]);
+      recorder_step[line] = step;
+      recorder_lost[line] = step > 1 ? Math.max(0, step - 1 - recorder.unstamped) : 0;
+      if (step === REDELIVERED)
+        found.set(line, this.wholeLine(lines, line, "redelivery", `a redelivery of recorder message ${seq}`));
+      else if (!Number.isNaN(step)) recorder.unstamped = 0;
+      else if (lines.class[line] !== EMPTY) recorder.unstamped++;
     }
     // A snapshot that is delivered twice is one duplicate, however many trades it replays.
     for (let row = 0; found.size > 0 && row < trades.length; row++) {
@@ -170,6 +207,7 @@ export class Ledger implements LineTally {
     const trades = unpack(BATCH_TABLES.trades, packed.trades);
     const { instrument, trade_id, key0, key1, key2, is_snapshot, time } = trades;
     const { start, end } = this.window ?? { start: this.firstLiveTime, end: Number.POSITIVE_INFINITY };
+    const { recentTrades } = this;
     const dropped: number[] = [];
     const exclusions: Exclusion[] = [];
     const drop = (row: number, cause: Exclusion["cause"], reason: string): void => {
@@ -189,9 +227,18 @@ export class Ledger implements LineTally {
     };
     for (let row = 0; row < trades.length; row++) {
       const replayed = is_snapshot[row] === 1;
-      if (replayed && !(time[row] >= start && time[row] < end)) {
+      const hasId = trade_id[row] > textStart(trade_id, row);
+      // The day before lacks a trade that only this snapshot brings back, so it is kept here.
+      const isInReach = time[row] >= start || (hasId && recentTrades?.wouldBeKnown(instrument[row], time[row]));
+      if (replayed && !(isInReach && time[row] < end)) {
         drop(row, "snapshot_trade", "a snapshot replays a trade from outside the window");
-      } else if (trade_id[row] > textStart(trade_id, row)) {
+      } else if (hasId && recentTrades?.cameBefore(instrument[row], key0[row], key1[row], time[row])) {
+        drop(
+          row,
+          replayed ? "snapshot_trade" : "repeated_trade",
+          "the day before has a trade with this instrument and id",
+        );
+      } else if (hasId) {
         const before = this.trades.see(
           instrument[row],
           key0[row],
@@ -199,8 +246,8 @@ export class Ledger implements LineTally {
           key2[row],
           replayed ? SEEN_IN_SNAPSHOT : SEEN_LIVE,
         );
-        if (before === UNSEEN) continue;
-        if (replayed || before === SEEN_IN_SNAPSHOT)
+        if (before === UNSEEN) recentTrades?.add(instrument[row], key0[row], key1[row], time[row]);
+        else if (replayed || before === SEEN_IN_SNAPSHOT)
           drop(row, "snapshot_trade", "a snapshot and another line hold the same trade");
         else drop(row, "repeated_trade", "a trade with this instrument and id came earlier");
       }
@@ -219,12 +266,14 @@ function renumber(array: Int32Array, ids: Int32Array): void {
   for (let row = 0; row < array.length; row++) if (array[row] >= 0) array[row] = ids[array[row]];
 }
 
-function dropRedeliveredRows(packed: Record<BatchTable, PackedRows>, { recorder_step }: Lines): void {
+function dropRowsOf(packed: Record<BatchTable, PackedRows>, lines: ReadonlySet<number>): void {
+  const isDropped = new Uint8Array(packed.lines.length);
+  for (const line of lines) isDropped[line] = 1;
   for (const table of BATCH_TABLE_NAMES) {
     if (table === "lines") continue;
     const { length, arrays } = packed[table];
     const dropped: number[] = [];
-    for (let row = 0; row < length; row++) if (recorder_step[arrays.line[row]] === REDELIVERED) dropped.push(row);
+    for (let row = 0; row < length; row++) if (isDropped[arrays.line[row]] === 1) dropped.push(row);
     packed[table] = withoutRows(BATCH_TABLES[table], packed[table], dropped);
   }
 }

@@ -1,3 +1,6 @@
+import type { ClosingState } from "../chain/closing-state.js";
+import { packNumbers, unpackInts } from "../chain/closing-state.js";
+
 /**
  * A line's `recorder_step` is NaN without a number. Otherwise it is 1 for the next number, 1 + n after n that are
  * missing, or one of these.
@@ -15,6 +18,9 @@ const PAGE = 1024;
 const MOST_PAGES = 2 ** 15;
 /** How far before the first number a line can be and still be a straggler rather than a reset. */
 const STRAGGLER_REACH = 1000;
+
+/** How many lines from before midnight are known if they are delivered again after it. */
+const CARRIED_LINES = 2 ** 14;
 
 /** One life of the counter. It keeps four bytes a line, the digest of what each number carried. */
 class Run {
@@ -58,6 +64,26 @@ class Run {
 export class RecorderSequence {
   private run: Run | undefined;
   private previous: Run | undefined;
+
+  /** Lines since the last stamp. `PONG`, `[]` and a broken line have no stamp, but each used up a number. */
+  unstamped = 0;
+
+  constructor(opening?: ClosingState["recorder"]) {
+    if (!opening) return;
+    const marks = unpackInts(opening.marks);
+    const run = new Run(opening.high - marks.length + 1);
+    for (const mark of marks) run.claim(++run.high, mark);
+    this.run = run;
+    this.unstamped = opening.unstamped;
+  }
+
+  close(): ClosingState["recorder"] {
+    const { run, unstamped } = this;
+    if (!run) return null;
+    const length = Math.min(CARRIED_LINES, run.high - run.low + 1);
+    const marks = Int32Array.from({ length }, (_, n) => run.claim(run.high - length + 1 + n, 0));
+    return { high: run.high, marks: packNumbers(marks), unstamped };
+  }
 
   step(seq: number, digest: number): number {
     const mark = digest || 1;

@@ -21,10 +21,10 @@ export async function allFindings(
   recording: Recording,
   check: string,
 ): Promise<Sample[]> {
-  const { checks } = await assessDataset(withOnly(context, check), state, recording, {
+  const { report } = await assessDataset(withOnly(context, check), state, recording, {
     sampleLimit: Number.POSITIVE_INFINITY,
   });
-  return checks.flatMap(({ samples }) => samples);
+  return report.checks.flatMap(({ samples }) => samples);
 }
 
 /** Hands on the rows that the `excluded` table would have, a batch at a time. */

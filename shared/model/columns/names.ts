@@ -31,6 +31,11 @@ export class Names {
     return this.recent[slot];
   }
 
+  idOf(text: string): number {
+    const bytes = Buffer.from(text);
+    return this.intern(viewOf(bytes), 0, bytes.length);
+  }
+
   private find(view: DataView, start: number, end: number): number {
     const hash = hashBytes(view, start, end, FACTOR);
     const { slots } = this;

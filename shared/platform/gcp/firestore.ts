@@ -13,7 +13,7 @@ import { sha256 } from "../../model/objects.js";
 
 /**
  * Firestore bills each document that it returns, so what a cycle needs to know of every dataset is also kept in a
- * catalog of a few documents. One holds about 10,000 entries, and takes about a write a second.
+ * catalog of a few documents. One holds about 8,000 entries, and takes about a write a second.
  */
 const CATALOG_SHARDS = 32;
 const CATALOG_FORMAT = 1;
@@ -28,15 +28,28 @@ export interface CatalogEntry extends Summary {
 }
 
 function entryOf(state: DatasetState): string {
-  const { listing, records, work } = summarize(state);
-  return `${Number(state.state === "quarantined")}${Number(state.published_revision !== null)}${listing} ${records} ${work}`;
+  const { listing, records, work, judging, closing, link, isOutdated } = summarize(state);
+  const first = `${Number(state.state === "quarantined")}${Number(state.published_revision !== null)}${listing}`;
+  return [first, records, work, judging, closing, link ?? "-", Number(isOutdated)].join(" ");
 }
 
 /** An entry from before 0.3.0 has the first word alone. It then claims the least, and a cycle looks at the state. */
 function parseEntry(entry: string): CatalogEntry {
   const published = entry[1] === "1";
-  const [listing, records = published ? positionOf(1, false) : 0, work = "none"] = entry.slice(2).split(" ");
-  return { quarantined: entry[0] === "1", published, listing, records: Number(records), work: work as Summary["work"] };
+  const [listing, records, work = "none", judging = "no", closing = "", link = "", outdated] = entry
+    .slice(2)
+    .split(" ");
+  return {
+    quarantined: entry[0] === "1",
+    published,
+    listing,
+    records: Number(records ?? (published ? positionOf(1, false) : 0)),
+    work: work as Summary["work"],
+    judging: judging as Summary["judging"],
+    closing,
+    link: link === "-" ? null : link,
+    isOutdated: outdated === undefined ? published : outdated === "1",
+  };
 }
 
 const shardOf = (id: string): string => String(Number.parseInt(sha256(id).slice(0, 4), 16) % CATALOG_SHARDS);

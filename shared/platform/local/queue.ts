@@ -1,4 +1,3 @@
-import { compareText } from "../../base/wording.js";
 import type { Stage, StageMessage, Topic } from "../../lifecycle/messages.js";
 import type { Bus } from "../../lifecycle/ports.js";
 import { dateOf, streamOf } from "../../model/identity.js";
@@ -8,56 +7,58 @@ export interface Delivery {
   message: StageMessage;
 }
 
+interface Waiting extends Delivery {
+  stream: string;
+  date: string;
+}
+
 /** The in-process bus. It keeps nothing on disk: the stored states say what a killed run left undone. */
 export class Queue implements Bus {
   /** What was published on the outcomes topic. */
   readonly outcomes: StageMessage[] = [];
-  private readonly waiting: Delivery[] = [];
-  /** The datasets under way, and when each will be done. */
-  private readonly busy = new Map<string, Promise<void>>();
+  private readonly waiting: Waiting[] = [];
+  private readonly underWay = new Set<Waiting>();
 
   async publish(topic: Topic, message: StageMessage): Promise<void> {
     if (topic === "outcomes") this.outcomes.push(message);
-    else this.waiting.push({ stage: topic, message });
-  }
-
-  /** Resolves when no earlier day of this dataset's stream is under way. */
-  async earlierDaysDone(id: string): Promise<void> {
-    const earlier = [...this.busy].filter(([other]) => other < id && streamOf(other) === streamOf(id));
-    await Promise.all(earlier.map(([, done]) => done));
+    else this.waiting.push({ stage: topic, message, stream: streamOf(message.id), date: dateOf(message.id) });
   }
 
   /**
-   * Delivers until nothing is left, to `width` datasets at once and never twice at once to one. A dataset under way
-   * goes first, so that staging holds few at a time, and then the oldest day. A delivery that fails is given back,
-   * not tried again.
+   * Delivers until nothing is left, `width` at once and never twice at once to one dataset. A delivery that fails is
+   * given back, not tried again.
    */
   async drain(width: number, handle: (delivery: Delivery) => Promise<void>): Promise<{ id: string; error: unknown }[]> {
     const failures: { id: string; error: unknown }[] = [];
-    const { busy } = this;
-    this.waiting.sort((a, b) => compareText(dateOf(a.message.id), dateOf(b.message.id)));
-    const take = (wanted: (id: string) => boolean): Delivery | undefined => {
-      const index = this.waiting.findIndex(({ message }) => wanted(message.id));
-      return index < 0 ? undefined : this.waiting.splice(index, 1)[0];
-    };
-    const work = async (): Promise<void> => {
-      for (let first = take((id) => !busy.has(id)); first; first = take((id) => !busy.has(id))) {
-        const { id } = first.message;
-        let finish = (): void => {};
-        busy.set(
-          id,
-          new Promise((resolve) => {
-            finish = resolve;
-          }),
-        );
-        for (let next: Delivery | undefined = first; next; next = take((other) => other === id)) {
-          await handle(next).catch((error: unknown) => failures.push({ id, error }));
-        }
-        busy.delete(id);
-        finish();
+    const running = new Set<Promise<void>>();
+    do {
+      while (running.size < width) {
+        const next = this.take();
+        if (!next) break;
+        const handling: Promise<void> = handle(next)
+          .catch((error: unknown) => void failures.push({ id: next.message.id, error }))
+          .then(() => void (this.underWay.delete(next) && running.delete(handling)));
+        running.add(handling);
       }
-    };
-    await Promise.all(Array.from({ length: width }, work));
+      if (running.size > 0) await Promise.race(running);
+    } while (running.size > 0 || this.waiting.length > 0);
     return failures;
+  }
+
+  /** The later stages go first, so that staging holds few days. Then the oldest day of a stream that is not being judged. */
+  private take(): Waiting | undefined {
+    const busy = [...this.underWay];
+    const isFree = ({ message }: Waiting): boolean => busy.every((other) => other.message.id !== message.id);
+    const judging = new Set(busy.flatMap(({ stage, stream }) => (stage === "validate" ? stream : [])));
+    let best: Waiting | undefined;
+    for (const next of this.waiting) {
+      if (next.stage !== "validate" && isFree(next)) {
+        best = next;
+        break;
+      }
+      if (!judging.has(next.stream) && (!best || next.date < best.date) && isFree(next)) best = next;
+    }
+    if (best) this.underWay.add(this.waiting.splice(this.waiting.indexOf(best), 1)[0]);
+    return best;
   }
 }

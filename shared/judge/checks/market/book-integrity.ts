@@ -6,10 +6,11 @@ import { replayedBooks } from "./replayed-books.js";
 
 export const bookIntegrity = defineCheck({
   name: "book_integrity",
+  title: "Order books add up",
   level: "market",
   about:
-    "On replay: a negative level, a book still crossed after all updates of one timestamp, or a stated best price or checksum that disagrees.",
-  rule: "A snapshot replaces the book. Updates before an instrument's first snapshot are not judged. Each update that leaves a book wrong counts.",
+    "In the rebuilt books: a negative level, a book still crossed after all updates of one timestamp, or a stated best price or checksum that disagrees.",
+  rule: "A snapshot replaces the book. Each update that leaves a book wrong counts. A book that is unknown, or is known to have lost data, is not judged until a snapshot or a checksum over all its levels shows it to be right. Those stretches are incidents, whatever the result.",
   remedy:
     "Updates were lost, repeated or reordered before the recorder numbered them. The book is wrong until its next snapshot: the incidents table has those stretches. Have the connector subscribe again after a gap.",
   limits: anyWarns("judged updates"),
@@ -19,7 +20,7 @@ export const bookIntegrity = defineCheck({
   },
   judge(scan, limits) {
     const { rebuild, instruments, evidence } = scan.shared(replayedBooks);
-    rebuild.trust.finish();
+    rebuild.trust.settleDoubts();
     const { judged, unjudged, checksumsCompared, bestsCompared } = rebuild;
     if (judged + unjudged === 0) return skip("there are no book messages");
     if (judged === 0) {

@@ -1,9 +1,19 @@
+import type { Window } from "../../../base/time.js";
+import { DAY } from "../../../base/time.js";
 import type { Batch } from "../../../model/batch.js";
 import { BOOK_SIDES } from "../../../model/tables.js";
-import { BookRebuild } from "../../book/rebuild.js";
+import type { Finding, Hole } from "../../../model/verdict.js";
+import { closeBooks, openBooks } from "../../book/carry.js";
+import { BookRebuild, KNOWN_BOOK, KNOWN_SINCE, TIMES } from "../../book/rebuild.js";
 import type { Tops } from "../../book/tops.js";
 import type { Fault, FaultListener } from "../../book/trust.js";
+import type { Breaks } from "../../chain/breaks.js";
+import { breaks } from "../../chain/breaks.js";
+import type { CarriedBook } from "../../chain/closing-state.js";
+import type { InstrumentLog } from "../../chain/instrument-log.js";
+import { instrumentLog } from "../../chain/instrument-log.js";
 import type { Meter, Scan } from "../check.js";
+import { Incidents, MOST_INCIDENTS } from "../incidents.js";
 import { type Extent, extent } from "../meters/extent.js";
 import { Evidence, shown } from "./evidence.js";
 
@@ -21,37 +31,111 @@ function describe({ kind, bid, ask, checksum, stated, level }: Fault): string {
   }
 }
 
-/** The one replay of the books that market checks share: its tops for each batch, and what went wrong in it. */
+export const UNKNOWN_BOOK = "the book is not known, since no snapshot has come";
+
+/** The one rebuild of the books that market checks share: its tops for each batch, and what went wrong in it. */
 export class ReplayedBooks implements Meter, FaultListener {
   readonly rebuild: BookRebuild;
   readonly tops: Tops;
   readonly evidence: Evidence;
   /** Those whose book went wrong. */
   readonly instruments = new Set<number>();
+  /** These two are whole once `finish` has been called. */
+  readonly untrustedStretches = new Incidents(MOST_INCIDENTS, "book");
+  unknown: Finding[] = [];
+  private readonly log: InstrumentLog;
+  private readonly breaks: Breaks;
   private readonly extent: Extent;
+  private end = Number.NaN;
 
-  constructor(scan: Scan) {
-    this.rebuild = new BookRebuild(scan.venue.traits.book ?? {}, scan.names, this);
+  constructor(private readonly scan: Scan) {
+    const { venue, names, keepsRows } = scan;
+    this.log = scan.shared(instrumentLog);
+    this.breaks = scan.shared(breaks);
+    this.extent = scan.shared(extent);
+    this.rebuild = new BookRebuild({ venue, names, log: this.log, breaks: this.breaks, listener: this, keepsRows });
     this.tops = this.rebuild.tops;
     this.evidence = new Evidence(scan);
-    this.extent = scan.shared(extent);
+    openBooks(this.rebuild, scan);
   }
 
   add(batch: Batch): void {
     this.rebuild.add(batch);
   }
 
-  wentWrong(fault: Fault): void {
+  wentWrong(fault: Fault): () => string {
+    const words = (): string => describe(fault);
     this.instruments.add(fault.instrument);
     // One lost update can spoil thousands after it. The first of each run is the one worth reading.
-    this.evidence.sample(fault, () => describe(fault));
+    this.evidence.sample(fault, words);
+    return words;
   }
 
-  untrusted(fault: Fault, end: number): void {
+  untrusted(id: number, start: number, end: number, why: () => string): void {
+    const { window } = this.scan.recording;
+    const opens = window?.start ?? this.extent.first;
+    // A book that has no row today matters only if the day before must now be avoided too.
+    if (!this.log.hasRows(id) && !(start < opens)) return;
     // A snapshot can have no time, and is then taken to be as early as the recording.
-    const time = Number.isNaN(fault.time) ? this.extent.first : fault.time;
-    const until = Number.isNaN(end) ? Math.max(time, this.extent.last) : end;
-    this.evidence.incident({ ...fault, time }, until, () => `untrusted book: ${describe(fault)}`);
+    const from = Number.isNaN(start) ? opens : Math.max(start, window ? opens - DAY : start);
+    this.untrustedStretches.add(
+      this.scan.names.text(id),
+      from,
+      Number.isNaN(end) ? this.end : end,
+      () => `untrusted book: ${why()}`,
+    );
+  }
+
+  /** Takes in the holes that only the whole day shows, and ends the stretches that are still open. */
+  finish(holes: readonly Hole[], window: Window): void {
+    const { rebuild } = this;
+    const { standing, scopes, times, trust } = rebuild;
+    this.end = Math.max(window.end - (this.scan.recording.window ? 1 : 0), this.breaks.time || 0);
+    const inOrder = holes.toSorted((a, b) => a.start - b.start);
+    for (let id = 0; id < standing.length; id++) {
+      if (standing[id] !== KNOWN_BOOK) continue;
+      if (scopes[id] < 0) this.afterHoles(id, inOrder);
+      // The next message's number may yet clear it, so the book goes into the next day trusted.
+      const doubted = scopes[id] < 0 ? Number.NaN : this.breaks.doubted(this.scan.ledger.exchange.scopes[scopes[id]]);
+      if (doubted > 0 && trust.trusts(id))
+        this.untrusted(
+          id,
+          Math.max(doubted, window.start),
+          Number.NaN,
+          () => "a message was lost, and none has come since to show that it was another's",
+        );
+    }
+    trust.finish();
+    const known = (id: number): number =>
+      standing[id] === KNOWN_BOOK ? times[TIMES * id + KNOWN_SINCE] - 1 : this.end;
+    this.unknown = rebuild.late
+      .map((id) => ({
+        instrument: this.scan.names.text(id),
+        affects: "book" as const,
+        ts_start: window.start,
+        ts_end: known(id),
+        detail: UNKNOWN_BOOK,
+      }))
+      .filter(({ ts_start, ts_end }) => ts_start <= ts_end);
+  }
+
+  close(isKept: (id: number) => boolean): CarriedBook[] {
+    return closeBooks(this.rebuild, this.scan, isKept);
+  }
+
+  private afterHoles(id: number, holes: readonly Hole[]): void {
+    const { anchors, times, trust } = this.rebuild;
+    const anchored = holes.length > 0 ? anchors.of(id) : [];
+    let next = 0;
+    for (const { start, end, slack = 0, why } of holes) {
+      if (start < times[TIMES * id + KNOWN_SINCE]) continue;
+      while (next < anchored.length && !(anchored[next] >= end - slack && anchored[next] > start)) next++;
+      if (next === anchored.length) {
+        trust.distrust(id, start, () => why, true);
+        return;
+      }
+      this.untrusted(id, start, anchored[next], () => why);
+    }
   }
 }
 

@@ -57,6 +57,7 @@ const describe = ({ who, start, end, meanGap }: Silence): string =>
 
 export const silence = defineCheck({
   name: "silence",
+  title: "Silences",
   level: "market",
   about: "Stretches in which the feed, or one of its shards, sent no live data. Heartbeats and snapshots are not data.",
   rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. Quiet hours are exempt, as is a shard before its first message or after its instruments have moved to another. It never fails.",
@@ -69,11 +70,15 @@ export const silence = defineCheck({
   },
   measure: ({ recording, names }, { seconds }) =>
     new Pulse(recording.window, Math.min(MINUTE, Math.max(1, Math.floor(seconds)) * SECOND), names),
-  judge({ recording: { window }, quietHours, now }, limits, meter) {
+  judge({ recording: { window }, quietHours, now, opening }, limits, meter) {
     const { feed, shards } = meter.finish();
     if (feed.length === 0) return skip(NO_TIMES);
+    // A silence that began before midnight counts from there, unless the day before has already judged it.
+    const lastLive = Math.max(...(opening?.shards ?? []).map(({ live }) => live));
+    const began =
+      window && window.start - lastLive < limits.seconds * SECOND ? Math.min(lastLive, window.start) : undefined;
     const span = window
-      ? { start: window.start, end: Math.min(window.end, now) }
+      ? { start: began ?? window.start, end: Math.min(window.end, now) }
       : { start: feed[0].first, end: feed[feed.length - 1].last };
     const quiet = quietIn(quietHours, span);
 
@@ -100,6 +105,12 @@ export const silence = defineCheck({
       },
       samples: found.map((gap) => aboutDataset(describe(gap))),
       incidents: found.map((gap) => forAllInstruments(gap, describe(gap))),
+      holes: found.map(({ who, start, end }) => ({
+        start,
+        end,
+        slack: Math.min(MINUTE, (end - start) / 2),
+        why: `${who} fell silent`,
+      })),
     };
   },
 });

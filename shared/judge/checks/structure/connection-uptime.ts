@@ -91,6 +91,7 @@ function downtime(runs: readonly Run[], all: readonly Run[], window: Window): St
 
 export const connectionUptime = defineCheck({
   name: "connection_uptime",
+  title: "Time connected",
   level: "structure",
   about: "How much of the window the worst shard's socket was connected, by the connector's own gauge.",
   rule: "A shard's series are merged over its restarts, and shards that the latest generation no longer has are dropped. A shard counts from its first point. A point covers its sampling period, and time that no series covers is downtime.",
@@ -131,6 +132,15 @@ export const connectionUptime = defineCheck({
         by_shard: Object.fromEntries(shards.map(({ shard, share }) => [shard, share])),
         ghosts,
       },
+      // The gauge sees a reconnect up to a period late, and the snapshots that mend the books come with that.
+      holes: shards.flatMap(({ shard, down }) =>
+        down.map(({ start, end }) => ({
+          start,
+          end,
+          slack: JITTER * Math.max(...runs.map(({ period }) => period)),
+          why: `shard ${shard} was down`,
+        })),
+      ),
       incidents: shards.flatMap(({ shard, down }) =>
         down.map(({ start, end, value }) => ({
           instrument: null,

@@ -12,10 +12,11 @@ class Duplicates implements Meter {
 
   add(batch: Batch): void {
     this.hasKeys ||=
-      batch.trades.trade_id_bytes.length > 0 || batch.lines.recorder_seq.some((seq) => !Number.isNaN(seq));
+      batch.trades.trade_id_bytes.length + batch.sequences.length > 0 ||
+      batch.lines.recorder_seq.some((seq) => !Number.isNaN(seq));
     for (const { cause, type = "unreadable", elements, line, reason } of batch.exclusions) {
       if (cause === "snapshot_trade") this.replays++;
-      if (cause !== "redelivery" && cause !== "repeated_trade") continue;
+      if (cause !== "redelivery" && cause !== "repeated_frame" && cause !== "repeated_trade") continue;
       this.byType.set(type, (this.byType.get(type) ?? 0) + elements);
       this.samples.add(batch, line, reason);
     }
@@ -24,16 +25,17 @@ class Duplicates implements Meter {
 
 export const duplicates = defineCheck({
   name: "duplicates",
+  title: "Repeated messages",
   level: "structure",
   about:
-    "Trades with the same instrument and id, and lines with the same recorder number and content. Trades that a snapshot replays do not count.",
+    "Trades with the same instrument and id, and lines with the same content and the same recorder or exchange number, from the day before too. Trades that a snapshot replays do not count.",
   rule: "Judged on the worst message type.",
   remedy:
-    "The broker redelivered after a slow acknowledgement, or two connectors ran at once. Canonical tables hold each row once either way.",
+    "The broker redelivered after a slow acknowledgement, or two connectors ran at once. The tables leave out what is counted here, but a second connector's unnumbered messages stay in.",
   limits: { ...anyWarns("a type's messages"), min_rows: MIN_ROWS },
   measure: () => new Duplicates(),
   judge(scan, limits, { byType, samples, replays, hasKeys }) {
-    if (!hasKeys) return skip("there are no recorder numbers or trade ids to compare");
+    if (!hasKeys) return skip("there are no recorder numbers, exchange numbers or trade ids to compare");
     const [worst] = [...byType]
       .map(([type, n]) => ({ type, n, share: typeRate(scan, n, type, limits.min_rows) }))
       .sort((a, b) => b.share - a.share);

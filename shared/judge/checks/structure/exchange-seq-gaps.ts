@@ -3,9 +3,13 @@ import { clipped, count, counted, percent } from "../../../base/wording.js";
 import { type Batch, DUPLICATE, LIVE, RESTART } from "../../../model/batch.js";
 import type { Sample } from "../../../model/result.js";
 import { grade, skip } from "../../../model/verdict.js";
+import type { Breaks } from "../../chain/breaks.js";
+import { breaks } from "../../chain/breaks.js";
+import { lags } from "../../chain/lags.js";
+import type { Scope } from "../../ledger/exchange-sequences.js";
+import { tablesOf } from "../../ledger/exchange-sequences.js";
 import { defineCheck, type Meter, MIN_ROWS, rate, type Scan } from "../check.js";
-import { Incidents } from "../incidents.js";
-import { type LineTimes, lineTimes } from "../meters/line-times.js";
+import { IncidentsByTable } from "../incidents.js";
 
 /** A late message or a snapshot can fill only the newest holes of its scope. Older ones are settled. */
 const OPEN_HOLES = 128;
@@ -16,7 +20,7 @@ const COLLISIONS = 3;
 interface Hole {
   from: number;
   to: number;
-  scope: Scope;
+  scope: Run;
   /** Where the message after it is. */
   place: Omit<Sample, "detail">;
   order: number;
@@ -25,11 +29,9 @@ interface Hole {
   end: number;
 }
 
-/** There can be one for each of a million instruments, so it holds no text. */
-interface Scope {
-  /** An instrument's id, or for a subscription -2 less its shard. */
-  owner: number;
-  channel: number;
+/** One scope's numbers so far. There can be one for each of a million instruments, so it holds no text. */
+interface Run {
+  of: Scope;
   /** The recorder's older files have no shard, and so can mix the numbers of several subscriptions. */
   lacksShard: boolean;
   /** Its numbers are one instrument's trades, and nothing else. */
@@ -46,9 +48,9 @@ class Losses {
   missing = 0;
   /** Holes of one number. */
   singles = 0;
-  /** All holes, and all but those of one number. */
-  readonly all = new Incidents();
-  readonly wider = new Incidents();
+  /** All holes and restarts, and all but the holes of one number. */
+  readonly all = new IncidentsByTable();
+  readonly wider = new IncidentsByTable();
 }
 
 class Sequences implements Meter {
@@ -60,22 +62,27 @@ class Sequences implements Meter {
   readonly losses = { sure: new Losses(), shardless: new Losses() };
   private evidence: Hole[] = [];
   private opened = 0;
-  /** By channel, then by owner. */
-  private readonly scopes = new Map<number, Map<number, Scope>>();
+  /** By the scope's id. */
+  private readonly runs = new Map<number, Run>();
+  private latest: Run | undefined;
 
   constructor(
     private readonly scan: Scan,
-    private readonly clock: LineTimes,
+    private readonly clock: Breaks,
   ) {}
 
   add(batch: Batch): void {
-    const { length, line, exchange_seq, first_seq, mode } = batch.sequences;
+    const { length, line, exchange_seq, first_seq, previous_seq, mode, step, scope: ids } = batch.sequences;
     const lineClass = batch.lines.class;
     const { times } = this.clock;
     for (let row = 0; row < length; row++) {
-      const scope = this.scopeOf(batch, row);
-      const seq = exchange_seq[row];
-      const first = Number.isNaN(first_seq[row]) ? seq : first_seq[row];
+      const scope = this.latest?.of.id === ids[row] ? this.latest : this.runOf(batch, row);
+      // A snapshot that is joined by its id is no part of the sequence.
+      if (mode[row] === RESTART && Number.isNaN(step[row]) && this.scan.venue.traits.book?.joinsById) continue;
+      // In a chain of previous ids the numbers skip, so each message counts as one, and so does each break.
+      const isChained = !Number.isNaN(previous_seq[row]);
+      const seq = isChained ? (scope.last || 0) + (step[row] > 1 ? 2 : step[row] < 1 ? 0 : 1) : exchange_seq[row];
+      const first = isChained || Number.isNaN(first_seq[row]) ? seq : first_seq[row];
       if (first > scope.last + 1 && mode[row] !== RESTART) {
         // What looked like a restart was a few stale messages, if the numbers go on from where they were.
         if (first !== scope.resumesAt) this.open(scope, first - 1, batch.place(line[row]), times[line[row]]);
@@ -86,7 +93,7 @@ class Sequences implements Meter {
         const fills = this.fill(scope, seq);
         if (fills && isNew && scope.lacksShard && !(batch.lines.recorder_step[line[row]] < 0)) this.collisions++;
         if (fills || !isNew) continue;
-        this.restarts++;
+        this.restart(scope, times[line[row]]);
         scope.resumesAt = scope.last + 1;
         this.settle(scope.holes.splice(0));
       }
@@ -99,44 +106,59 @@ class Sequences implements Meter {
 
   /** Settles every hole that is still open, and gives the first ones as evidence. */
   finish(): Sample[] {
-    for (const owners of this.scopes.values()) for (const { holes } of owners.values()) this.settle(holes.splice(0));
+    for (const { holes } of this.runs.values()) this.settle(holes.splice(0));
     return this.evidence.map((hole) => ({ ...hole.place, detail: this.describe(hole) }));
   }
 
-  private describe({ from, to, scope: { owner, channel } }: Hole): string {
-    const subscription = `${owner < -1 ? `shard ${-2 - owner}, ` : ""}subscription ${channel}`;
-    const label = owner >= 0 ? clipped(this.scan.names.text(owner)) : subscription;
-    return `${label}: ${count(to - from + 1)} missing after ${from - 1}`;
+  private label({ instrument, shard, channel }: Scope): string {
+    return instrument >= 0
+      ? clipped(this.scan.names.text(instrument))
+      : `${shard >= 0 ? `shard ${shard}, ` : ""}subscription ${channel}`;
   }
 
-  private scopeOf({ sequences }: Batch, row: number): Scope {
-    const instrument = sequences.instrument[row];
-    const shard = sequences.shard[row];
-    const channel = sequences.channel[row];
-    const owner = instrument >= 0 ? instrument : -2 - shard;
-    const known = this.scopes.get(channel)?.get(owner);
-    if (known) return known;
+  private describe({ from, to, scope }: Hole): string {
+    return `${this.label(scope.of)}: ${count(to - from + 1)} missing after ${from - 1}`;
+  }
+
+  /** The stretch is an incident in each table that the scope numbers. */
+  private mark(incidents: IncidentsByTable, { of }: Run, start: number, end: number, detail: () => string): void {
+    const instrument = of.instrument >= 0 ? this.scan.names.text(of.instrument) : null;
+    for (const table of tablesOf(of)) incidents.of(table).add(instrument, start, end, detail);
+  }
+
+  /** Where the reconnect itself was seen, its own incident is the tighter one. */
+  private restart(run: Run, time: number): void {
+    this.restarts++;
+    if (this.clock.reconnectedBetween(run.of.shard, run.lastTime, time)) return;
+    const { all, wider } = run.lacksShard ? this.losses.shardless : this.losses.sure;
+    for (const incidents of [all, wider])
+      this.mark(incidents, run, run.lastTime, time, () => `${this.label(run.of)}: the numbers start again`);
+  }
+
+  private runOf({ sequences }: Batch, row: number): Run {
+    const of = this.scan.ledger.exchange.scopes[sequences.scope[row]];
+    this.latest = this.runs.get(of.id);
+    if (this.latest) return this.latest;
     const { sequence, table } = this.scan.venue.messages[sequences.type[row]];
-    const scope = {
-      owner,
-      channel,
-      lacksShard: shard < 0 && sequence === "subscription",
+    this.latest = {
+      of,
+      lacksShard: of.shard < 0 && sequence === "subscription",
       countsTrades: sequence === "instrument" && table === "trades",
-      last: Number.NaN,
+      last: of.opened?.last ?? Number.NaN,
       resumesAt: Number.NaN,
-      lastTime: Number.NaN,
+      lastTime: of.opened?.time ?? Number.NaN,
       holes: [],
     };
-    this.scopes.set(channel, (this.scopes.get(channel) ?? new Map<number, Scope>()).set(owner, scope));
-    return scope;
+    this.runs.set(of.id, this.latest);
+    return this.latest;
   }
 
-  private open(scope: Scope, to: number, place: Hole["place"], end: number): void {
+  private open(scope: Run, to: number, place: Hole["place"], end: number): void {
     scope.holes.push({ from: scope.last + 1, to, scope, place, order: this.opened++, start: scope.lastTime, end });
     if (scope.holes.length > OPEN_HOLES) this.settle(scope.holes.splice(0, OPEN_HOLES / 4));
   }
 
-  private fill({ holes, countsTrades }: Scope, seq: number): boolean {
+  private fill({ holes, countsTrades }: Run, seq: number): boolean {
     const index = holes.findLastIndex(({ from, to }) => from <= seq && seq <= to);
     if (index < 0) return false;
     const hole = holes[index];
@@ -157,10 +179,9 @@ class Sequences implements Meter {
       const losses = scope.lacksShard ? this.losses.shardless : this.losses.sure;
       losses.missing += to - from + 1;
       if (scope.countsTrades) this.trades.missing += to - from + 1;
-      const instrument = scope.owner >= 0 ? this.scan.names.text(scope.owner) : null;
-      losses.all.add(instrument, hole.start, hole.end, () => this.describe(hole));
+      this.mark(losses.all, scope, hole.start, hole.end, () => this.describe(hole));
       if (from === to) losses.singles++;
-      else losses.wider.add(instrument, hole.start, hole.end, () => this.describe(hole));
+      else this.mark(losses.wider, scope, hole.start, hole.end, () => this.describe(hole));
     }
     this.gaps += holes.length;
     this.evidence = [...this.evidence, ...holes].sort((a, b) => a.order - b.order).slice(0, this.scan.sampleLimit);
@@ -169,9 +190,10 @@ class Sequences implements Meter {
 
 export const exchangeSeqGaps = defineCheck({
   name: "exchange_seq_gaps",
+  title: "Messages lost before the recorder",
   level: "structure",
   about:
-    "Gaps in the exchange's own sequence numbers, per subscription or instrument, pooled and carried across files.",
+    "Gaps in the exchange's own sequence numbers, per subscription or instrument, pooled and carried across files and days.",
   rule: "Trades that are numbered by instrument must also meet the fail limit alone, so that busy books cannot hide their loss. A restart is not a gap, and a snapshot can fill one. Where the recorder archived none of a control type that uses up numbers, holes of one number at most warn. So do holes in recorder Parquet that has no shard column, and in raw lines with no shard whose subscriptions collide.",
   remedy:
     "The connector fell behind or reconnected, and the venue does not resend. Trades can often be fetched from the venue's REST API.",
@@ -180,7 +202,10 @@ export const exchangeSeqGaps = defineCheck({
     fail: rate(0.95, "Fail below this coverage"),
     min_rows: MIN_ROWS,
   },
-  measure: (scan) => new Sequences(scan, scan.shared(lineTimes)),
+  measure(scan) {
+    scan.shared(lags);
+    return new Sequences(scan, scan.shared(breaks));
+  },
   judge(scan, limits, meter) {
     const { venue, ledger } = scan;
     const samples = meter.finish();
@@ -214,13 +239,14 @@ export const exchangeSeqGaps = defineCheck({
       mixed > 0 &&
         `; ${counted(mixed, "is", "are")} in files with no shard column or field, where subscriptions cannot be told apart`,
     ];
-    const incidents = judged.flatMap(({ all, wider }) => (excused + explained > 0 ? wider : all).list());
+    // A hole that draws no more than a warning may still have been a message.
+    const incidents = judged.flatMap(({ all, wider }) => (missing === 0 ? wider : all).list());
     return {
       status: grade(fails || hidden, coverage < limits.warn),
       detail: `${percent(coverage)} of exchange sequence numbers arrived (${count(missing)} of ${count(expected)} missing; ${bounds})${causes.filter(Boolean).join("")}`,
       metrics: { coverage, missing, expected, gaps, restarts },
       samples: missing > 0 ? samples : [],
-      incidents: missing > 0 ? incidents : [],
+      incidents: scan.shared(lags).widened(missing > 0 || holes === 0 ? incidents : []),
     };
   },
 });

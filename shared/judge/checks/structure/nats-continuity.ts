@@ -1,8 +1,9 @@
 import { count, counted, percent } from "../../../base/wording.js";
-import { type Batch, EMPTY, type Place } from "../../../model/batch.js";
+import type { Batch, Place } from "../../../model/batch.js";
 import { type Sample, worse } from "../../../model/result.js";
 import type { Finding } from "../../../model/verdict.js";
 import { limitsText, skip } from "../../../model/verdict.js";
+import { lags } from "../../chain/lags.js";
 import { LATE, REDELIVERED, RESET } from "../../ledger/recorder-sequence.js";
 import { anyWarns, defineCheck, gradeAny, type Meter, type Scan } from "../check.js";
 import { Incidents } from "../incidents.js";
@@ -22,6 +23,8 @@ interface Gap {
   lost: number;
 }
 
+const UNPLACED = "recorder messages are missing, here or in another of the holes that unconverted lines leave";
+
 const describe = ({ lost, after }: Gap): string => `${count(lost)} missing after ${after}`;
 
 class Continuity implements Meter {
@@ -30,37 +33,33 @@ class Continuity implements Meter {
   gaps = 0;
   resets = 0;
   readonly samples = new Samples();
-  /** Lines since the last stamp. `PONG`, `[]` and a broken line have no stamp, but each used up a number. */
-  private unstamped = 0;
-  private lastTime = Number.NaN;
+  private lastTime: number;
   private readonly open: Gap[] = [];
   private readonly found = new Incidents();
 
   /** Set where holes are expected, so that no one of them need be a loss. */
   private readonly widest: Widest<Gap & { place: Place }> | undefined;
+  private readonly expected = new Incidents();
 
   constructor(
     private readonly clock: LineTimes,
-    { source, sampleLimit }: Scan,
+    { source, sampleLimit, opening }: Scan,
   ) {
+    this.lastTime = opening?.time ?? Number.NaN;
     this.widest = source.omitted() ? new Widest(sampleLimit) : undefined;
   }
 
   add(batch: Batch): void {
-    const { length, recorder_step, recorder_seq, class: lineClass } = batch.lines;
+    const { length, recorder_step, recorder_seq } = batch.lines;
     const { times } = this.clock;
     for (let line = 0; line < length; line++) {
       const step = recorder_step[line];
-      if (Number.isNaN(step)) {
-        if (lineClass[line] !== EMPTY) this.unstamped++;
-        continue;
-      }
-      if (step === REDELIVERED) continue;
+      if (Number.isNaN(step) || step === REDELIVERED) continue;
       this.received++;
       if (step === LATE) this.fill(recorder_seq[line]);
       else if (step === RESET) this.reset(batch, line, recorder_seq[line]);
       else if (step > 1) this.gap(batch, line, step);
-      this.unstamped = 0;
+
       if (step > 0 || step === RESET) this.lastTime = times[line];
     }
   }
@@ -72,9 +71,12 @@ class Continuity implements Meter {
     return [...this.samples.list, ...(widest ?? [])];
   }
 
-  /** Among expected holes, only one that is wider than all the unconverted lines is sure to hold a loss. */
-  incidents(unconverted: number): Finding[] {
-    for (const gap of this.widest?.list() ?? []) if (gap.lost > unconverted) this.open.push(gap);
+  /** The holes that lines which were never converted cannot be told from. */
+  unplaced(): Finding[] {
+    return this.missing > 0 ? this.expected.list() : [];
+  }
+
+  incidents(): Finding[] {
     this.settle(this.open.length);
     return this.found.list();
   }
@@ -94,15 +96,16 @@ class Continuity implements Meter {
   private reset(batch: Batch, line: number, seq: number): void {
     this.resets++;
     this.samples.add(batch, line, `the counter starts again at ${seq}`);
+    this.found.add(null, this.lastTime, this.clock.times[line], `the recorder's counter starts again at ${seq}`);
   }
 
   private gap(batch: Batch, line: number, step: number): void {
-    const explained = Math.min(step - 1, this.unstamped);
-    const lost = step - 1 - explained;
-    this.received += explained;
+    const lost = batch.lines.recorder_lost[line];
+    this.received += step - 1 - lost;
     if (lost === 0) return;
     this.missing += lost;
     this.gaps++;
+    if (this.widest) this.expected.add(null, this.lastTime, this.clock.times[line], UNPLACED);
     if (this.widest && lost <= this.widest.floor) return;
     const before = batch.lines.recorder_seq[line];
     const gap = { after: before - step, before, start: this.lastTime, end: this.clock.times[line], lost };
@@ -117,13 +120,17 @@ class Continuity implements Meter {
 
 export const natsContinuity = defineCheck({
   name: "nats_continuity",
+  title: "Messages lost by the recorder",
   level: "structure",
   about: "Gaps in the recorder's own sequence, _nats_seq, over all types together.",
-  rule: "A counter reset also warns. In the recorder's Parquet, lines that a manifest counts as unconverted explain holes. Holes in loose Parquet files are not judged.",
+  rule: "A counter reset also warns. In the recorder's Parquet, lines that a manifest counts as unconverted explain holes. If more are missing than that, every hole is an incident. Holes in loose Parquet files are not judged.",
   remedy:
     "The archiver reconnected or restarted, or a file was lost. The missing messages can be had only from the broker, while it keeps them.",
   limits: anyWarns("messages missing"),
-  measure: (scan) => new Continuity(scan.shared(lineTimes), scan),
+  measure(scan) {
+    scan.shared(lags);
+    return new Continuity(scan.shared(lineTimes), scan);
+  },
   judge(scan, limits, meter) {
     const { received, missing: holes, gaps, resets, samples } = meter;
     if (received === 0) return skip("the lines have no recorder stamps");
@@ -138,12 +145,14 @@ export const natsContinuity = defineCheck({
     const restarts = resets > 0 ? `, and the counter was reset ${counted(resets, "time")}` : "";
     const besides = explained > 0 ? `, besides ${counted(explained, "line")} that the recorder did not convert` : "";
     const doubt = unconverted === undefined && holes > 0 ? ", or were not converted: no manifest counts those" : "";
+    const unplaced = missing > 0 ? meter.unplaced() : [];
     return {
       status,
+      holes: unplaced.map(({ ts_start, ts_end }) => ({ start: ts_start, end: ts_end, why: UNPLACED })),
       detail: `${percent(share)} of recorder messages are missing (${numbers})${besides}${doubt}${restarts}`,
       metrics: { rate: share, missing, expected, gaps, resets, ...(explained > 0 && { unconverted: explained }) },
       samples: missing > 0 ? meter.evidence() : resets > 0 ? samples.list : [],
-      incidents: missing > 0 ? meter.incidents(explained) : [],
+      incidents: scan.shared(lags).widened([...meter.incidents(), ...unplaced]),
     };
   },
 });

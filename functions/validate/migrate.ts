@@ -1,0 +1,84 @@
+import { ConflictError } from "../../shared/base/errors.js";
+import type { Attempt } from "../../shared/lifecycle/attempt.js";
+import { summaryOf } from "../../shared/lifecycle/policy.js";
+import type { PromotionRecord } from "../../shared/lifecycle/record.js";
+import { loadRecord } from "../../shared/lifecycle/record.js";
+import { findReport, storeReport } from "../../shared/lifecycle/reports.js";
+import { verifyDataset } from "../../shared/lifecycle/verify.js";
+import { Names } from "../../shared/model/columns/names.js";
+import { readBytes } from "../../shared/model/objects.js";
+import type { Report } from "../../shared/model/report.js";
+import { REPORT_FORMAT, storedReport } from "../../shared/model/report.js";
+import type { Status } from "../../shared/model/result.js";
+import { overallStatus } from "../../shared/model/result.js";
+import { TABLE_NAMES } from "../../shared/model/tables.js";
+import { readPartTask } from "../../shared/parquet/tasks.js";
+import { PartWriter } from "../../shared/tables/part-writer.js";
+import { storeStaged } from "../../shared/tables/staged.js";
+
+/** Stages a published revision's rows again, from its canonical files alone. */
+export async function migrate(attempt: Attempt): Promise<void> {
+  const { context, state } = attempt;
+  const { platform, workers } = context;
+  const revision = state.published_revision as number;
+  const { differences } = await verifyDataset(platform.canonical, state, revision);
+  const damage = differences.find(({ problem }) => problem !== "stray");
+  if (damage) {
+    const reason = `its tables cannot be migrated, since ${damage.path} is ${damage.problem}: restore the file or replay the day`;
+    return attempt.finish(attempt.change().to("quarantined", reason));
+  }
+
+  const record = await loadRecord(platform.canonical, state, revision);
+  const [parts, names] = [new PartWriter(platform.work, attempt.folder, workers, context.partRows), new Names()];
+  try {
+    for (const { path } of record.canonical_files) {
+      const object = await platform.canonical.stat(path);
+      if (!object) throw new ConflictError(`${path} went away while it was being migrated`);
+      const bytes = await readBytes(platform.canonical, object);
+      await parts.addPart(await workers.run(readPartTask, bytes, [bytes.buffer]), names);
+    }
+  } finally {
+    await parts.idle();
+  }
+  const written = await parts.finish([], []);
+  const rows = Object.fromEntries(TABLE_NAMES.map((table) => [table, 0]));
+  for (const file of record.canonical_files) rows[file.table] += file.rows;
+  const report = {
+    ...((await findReport(platform, state.published?.report ?? "")) ?? reportOf(record, state.feed)),
+    rows,
+  };
+  const change = attempt.change().set({
+    report: await storeReport(platform.work, state, report),
+    judged: summaryOf(report),
+    staged: await storeStaged(platform.work, attempt.folder, written),
+  });
+  await attempt.finish(change.to("validated", `the rows of revision ${revision} were read back`));
+}
+
+/** As much of a lost report as its record holds. */
+function reportOf(record: PromotionRecord, feed: string): Report {
+  const checks = Object.entries(record.checks).map(([check, status]) => ({
+    check,
+    status: status as Status,
+    detail: "as its promotion record says: the report is gone",
+    metrics: {},
+    samples: [],
+  }));
+  return storedReport.parse({
+    ...record,
+    format: REPORT_FORMAT,
+    dataset: record.id,
+    feed,
+    status: overallStatus(checks),
+    checks,
+    lines: record.ledger,
+    rows: {},
+    rows_by_type: {},
+    window: null,
+    recorded_until: null,
+    rows_in_window: null,
+    activity: [],
+    incidents: [],
+    judged_at: record.promoted_at,
+  });
+}

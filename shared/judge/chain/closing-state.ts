@@ -1,0 +1,118 @@
+import { z } from "zod";
+import { bufferOf } from "../../base/bytes.js";
+import { DAY } from "../../base/time.js";
+import { compareText } from "../../base/wording.js";
+import { AFFECTED } from "../../model/tables.js";
+
+/** What a day hands to the next. It is keyed by names and in order of them, so the same state has the same bytes. */
+
+export const CLOSING_FORMAT = 1;
+
+/** An instrument, or a sequence, is forgotten after this long with no message. */
+export const MEMORY = 7 * DAY;
+
+/** JSON has null for NaN. */
+export const maybeNumber = z
+  .number()
+  .nullable()
+  .transform((value) => value ?? Number.NaN);
+const n = z.number();
+const exact = z.tuple([n, n]);
+
+const facts = z
+  .object({
+    title: z.string(),
+    outcome: z.string(),
+    tick_size: exact,
+    open_ts: n,
+    close_ts: n,
+    settlement_value: exact,
+    settled_ts: n,
+  })
+  .partial();
+export type Facts = z.infer<typeof facts>;
+
+const book = z.object({
+  instrument: z.string(),
+  /** Each side from its best level, as the four doubles of a `Levels`. */
+  bids: z.base64(),
+  asks: z.base64(),
+  /** Why it is not trusted, and whether that is a known loss. */
+  untrusted: z.object({ why: z.string(), isLost: z.boolean() }).nullable(),
+  /** The key of the sequence that numbers its updates. */
+  scope: z.string().nullable(),
+  /** The clocks of its last update, when that came, and when it was last known to be right. */
+  times: z.tuple([maybeNumber, maybeNumber, maybeNumber, maybeNumber]),
+  depth: z.array(n),
+  places: z.array(n),
+});
+export type CarriedBook = z.infer<typeof book>;
+
+const closingState = z.object({
+  format: z.literal(CLOSING_FORMAT),
+  id: z.string(),
+  window: z.object({ start: n, end: n }),
+  instruments: z.array(
+    z.object({
+      instrument: z.string(),
+      market: z.string().nullable(),
+      seen: n,
+      /** Its last stated quote, and the price of its last live trade. */
+      bid: maybeNumber,
+      ask: maybeNumber,
+      price: maybeNumber,
+      facts,
+    }),
+  ),
+  books: z.array(book),
+  /** The recorder's highest number, and the digest of each of the last lines up to it. */
+  recorder: z.object({ high: n, marks: z.base64(), unstamped: n }).nullable(),
+  scopes: z.array(
+    z.object({
+      instrument: z.string().nullable(),
+      shard: n,
+      channel: n,
+      last: n,
+      time: maybeNumber,
+      /** When a loss came that its numbers have not yet ruled out. */
+      doubted: maybeNumber,
+      tables: z.array(z.enum(AFFECTED)),
+      marks: z.base64(),
+    }),
+  ),
+  /** The trades that can come again, each as two hashes and a time. All that are later than `since` are here. */
+  trades: z.array(z.object({ instrument: z.string(), since: n, keys: z.base64() })),
+  /** When the last line came, and for each shard its last data and its last reconnect. */
+  time: maybeNumber,
+  shards: z.array(z.object({ shard: n, live: maybeNumber, reconnected: maybeNumber })),
+  /** What each check's meter carries, by the check's name. */
+  checks: z.record(z.string(), z.unknown()),
+});
+export type ClosingState = z.infer<typeof closingState>;
+
+export const closingText = (state: ClosingState): string => JSON.stringify(state);
+
+/** Undefined for one that is damaged, or of a version that this release does not know. */
+export function parseClosing(text: () => string): ClosingState | undefined {
+  try {
+    return closingState.parse(JSON.parse(text()));
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a check's meter carried out of the day before, if that still has this shape. */
+export const carried = <T>(
+  { opening }: { opening: ClosingState | undefined },
+  check: string,
+  schema: z.ZodType<T>,
+): T | undefined => schema.safeParse(opening?.checks[check]).data;
+
+export const packNumbers = (numbers: Float64Array | Int32Array): string => bufferOf(numbers).toString("base64");
+
+const bytesOf = (text: string): ArrayBuffer => Uint8Array.from(Buffer.from(text, "base64")).buffer;
+export const unpackDoubles = (text: string): Float64Array => new Float64Array(bytesOf(text));
+export const unpackInts = (text: string): Int32Array => new Int32Array(bytesOf(text));
+
+export const byInstrument = <T extends { instrument: string }>(entries: T[]): T[] =>
+  entries.sort((a, b) => compareText(a.instrument, b.instrument));

@@ -1,0 +1,60 @@
+import { sumOf } from "../../base/numbers.js";
+import type { Window } from "../../base/time.js";
+import { lengthOf, union, without } from "../../base/windows.js";
+import type { Names } from "../../model/columns/names.js";
+import type { Report } from "../../model/report.js";
+import type { Affected } from "../../model/tables.js";
+import { AFFECTED } from "../../model/tables.js";
+import type { Finding } from "../../model/verdict.js";
+import type { InstrumentLog } from "./instrument-log.js";
+
+/** How much of a window lies outside incidents. */
+export class Usable {
+  private readonly length: number;
+  /** For each table: what is lost to all instruments, quiet hours included, and to each one besides. */
+  private readonly lost = new Map<Affected, { ofAll: number; ofOne: Map<string, number> }>();
+
+  /** Time in which the market is shut counts neither way. */
+  constructor(
+    private readonly log: InstrumentLog,
+    private readonly names: Names,
+    incidents: readonly Finding[],
+    window: Window,
+    quiet: readonly Window[],
+  ) {
+    this.length = lengthOf(without(window, quiet));
+    for (const table of AFFECTED) {
+      const stretches = new Map<string | null, Window[]>([[null, [...quiet]]]);
+      for (const { instrument, affects, ts_start, ts_end } of incidents) {
+        if ((affects ?? table) !== table) continue;
+        const stretch = { start: Math.max(window.start, ts_start), end: Math.min(window.end, ts_end) };
+        if (!stretches.get(instrument)?.push(stretch)) stretches.set(instrument, [stretch]);
+      }
+      const common = union(stretches.get(null) ?? []);
+      const ofOne = new Map<string, number>();
+      for (const [instrument, own] of stretches) {
+        if (instrument !== null)
+          ofOne.set(instrument, lengthOf(union(own).flatMap((stretch) => without(stretch, common))));
+      }
+      this.lost.set(table, { ofAll: this.length - lengthOf(without(window, common)), ofOne });
+    }
+  }
+
+  /** Undefined if the instrument has no row in the table. */
+  ofInstrument(id: number, table: Affected): number | undefined {
+    const lost = this.lost.get(table);
+    if (!lost || this.log.rows(id, table) === 0 || !(this.length > 0)) return undefined;
+    return 1 - (lost.ofAll + (lost.ofOne.size > 0 ? (lost.ofOne.get(this.names.text(id)) ?? 0) : 0)) / this.length;
+  }
+
+  /** For each table that has rows, with its instruments weighted by theirs. */
+  shares(): Report["usable"] {
+    const { log } = this;
+    const shares = AFFECTED.flatMap((table) => {
+      const rows = sumOf(log.named.map((id) => log.rows(id, table)));
+      const lost = sumOf(log.named.map((id) => log.rows(id, table) * (1 - (this.ofInstrument(id, table) ?? 1))));
+      return rows > 0 && this.length > 0 ? [[table, Number((1 - lost / rows).toFixed(9))]] : [];
+    });
+    return Object.fromEntries(shares);
+  }
+}

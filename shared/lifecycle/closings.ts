@@ -1,0 +1,61 @@
+import { gunzipSync, gzipSync } from "node:zlib";
+import type { ClosingState } from "../judge/chain/closing-state.js";
+import { closingText, parseClosing } from "../judge/chain/closing-state.js";
+import { dayAfter } from "../model/identity.js";
+import { readBytes, sha256, writeNamedByContent } from "../model/objects.js";
+import type { ObjectReader, ObjectStore } from "../model/store.js";
+import type { Platform } from "./ports.js";
+import { keptReportName } from "./reports.js";
+
+/** Closing states are kept beside the reports. Each is named by its content, so a name shows whether one has changed. */
+
+const DIGITS = 16;
+
+export const digestOfClosing = (name: string | null): string => name?.match(/closing-(\w+)\.json\.gz$/)?.[1] ?? "";
+
+const digestOf = (text: string | Buffer): string => sha256(text).slice(0, DIGITS);
+
+/** Returns the name. */
+export async function storeClosing(work: ObjectStore, closing: ClosingState): Promise<string> {
+  const text = closingText(closing);
+  const name = `reports/${closing.id}/closing-${digestOf(text)}.json.gz`;
+  await writeNamedByContent(work, name, gzipSync(text, { level: 1 }));
+  return name;
+}
+
+async function readClosing(store: ObjectReader, name: string) {
+  const object = await store.stat(name);
+  const bytes = object && (await readBytes(store, object));
+  const state = bytes && parseClosing(() => gunzipSync(bytes).toString());
+  return state && { bytes, state };
+}
+
+type Stores = Pick<Platform, "work" | "canonical">;
+
+/** Promote keeps a published day's closing state in canonical storage too, where it is as safe as the record. */
+export async function keepClosing({ work, canonical }: Stores, name: string | null): Promise<void> {
+  const found = name && (await readClosing(work, name));
+  if (found) await writeNamedByContent(canonical, keptReportName(name), found.bytes);
+}
+
+export interface Opening {
+  /** The name of the closing state of the day before, whether or not it could be read. */
+  link: string | null;
+  /** That state, or why the day opens without one. */
+  opening: ClosingState | string;
+}
+
+export async function openingOf(platform: Platform, id: string): Promise<Opening> {
+  const before = await platform.state.get(dayAfter(id, -1));
+  if (!before) return { link: null, opening: "the day before is not recorded" };
+  const { closing: link } = before;
+  if (!link) {
+    const isWhole = before.judged !== null && before.state !== "incomplete" && before.judged.lines.total > 0;
+    const why = isWhole ? "has no closing state: a replay of it makes one" : "has not been judged whole";
+    return { link, opening: `the day before ${why}` };
+  }
+  const found =
+    (await readClosing(platform.work, link)) ?? (await readClosing(platform.canonical, keptReportName(link)));
+  const lost = "the closing state of the day before is missing, damaged or of a later release: replay both days";
+  return { link, opening: found?.state ?? lost };
+}
