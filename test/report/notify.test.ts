@@ -119,11 +119,12 @@ test("a run of one feed, or of old days, does not vouch for the rest", async () 
   expect((await health()).problems).toEqual([]);
 });
 
-test("nothing is sent while what was sent cannot be kept", async () => {
+test("while what was sent cannot be kept, only that is told", async () => {
   const { hook, set, cycle, platform } = await gate();
   await set(HELD);
   platform.work.write = () => Promise.reject(new Error("403"));
-  expect([await cycle(), hook.posts]).toEqual([expect.stringMatching(/not recorded.*403/), []]);
+  expect(await cycle()).toMatch(/not recorded.*403/);
+  expect(hook.posts).toMatchObject([{ event: "failure", text: expect.stringContaining("403") }]);
 });
 
 test("users' text stays text, a login is sent as one, and no error quotes the URL", async () => {

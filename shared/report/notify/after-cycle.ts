@@ -1,4 +1,4 @@
-import { messageOf } from "../../base/errors.js";
+import { ConflictError, messageOf } from "../../base/errors.js";
 import { DAY, dayWindow, toDate, toMicros } from "../../base/time.js";
 import { compareText } from "../../base/wording.js";
 import { needsAttention } from "../../lifecycle/advice.js";
@@ -126,6 +126,9 @@ export async function afterCycle(gate: Gate, cycle: EndedCycle): Promise<string 
     if (!bytes.equals(jsonBytes(log))) await work.write(CYCLE_LOG, jsonBytes(log), written.generation);
     return refusal;
   } catch (error) {
-    return `this run was not recorded in ${CYCLE_LOG}: ${messageOf(error)}`;
+    const trouble = `this run was not recorded in ${CYCLE_LOG}: ${messageOf(error)}`;
+    // A full disk must not silence the gate. Nothing can note that this was told, so each run tells it.
+    if (cycle.webhook && !(error instanceof ConflictError)) await post(cycle.webhook, failureNotice(trouble));
+    return trouble;
   }
 }

@@ -4,11 +4,12 @@ import { counted, listed } from "../../base/wording.js";
 import { type DatasetState, LIVE_DAYS } from "../../lifecycle/state.js";
 import { findStored } from "../../model/objects.js";
 import type { ObjectReader } from "../../model/store.js";
+import { REPORTS_FOLDER } from "../layout.js";
 
 /** When the gate last ran, and what its webhook has been told. Its loss costs a repeated message, and no more. */
 
 /** In the work store. */
-export const CYCLE_LOG = "cycles/tickgate-cycles.json";
+export const CYCLE_LOG = `${REPORTS_FOLDER}/tickgate-cycles.json`;
 
 /** A daily schedule, and some slack. */
 export const STOPPED_AFTER_HOURS = 26;
