@@ -3,6 +3,7 @@ import type { ColumnKind } from "../model/columns/rows.js";
 import { Read } from "../model/fields.js";
 import { MARKET_TABLES } from "../model/tables.js";
 import type { Message, Venue } from "../model/venue.js";
+import { PLACING } from "../model/venue.js";
 
 /** What is wrong with a venue's declaration. Each of these would otherwise lose data, or throw, in the middle of a day. */
 
@@ -10,30 +11,30 @@ const WHOLE = [Read.Integer, Read.Counter, Read.Word];
 
 /** The sources that can fill each kind of column. */
 const READS: Record<string, readonly Read[]> = {
-  decimal: [Read.Decimal],
+  decimal: [Read.Decimal, Read.Word],
   double: [Read.Double, Read.Decimal, Read.Integer],
   integer: WHOLE,
   index: WHOLE,
   time: [Read.Integer, Read.IsoTime],
-  name: [Read.Name],
+  name: [Read.Name, Read.Label, Read.Part, Read.Given],
   text: [Read.Text, Read.Json],
   flag: [Read.Word],
   words: [Read.Word],
   levels: [Read.Levels],
 };
 
-const PLACING = { shard: "index", sid: "integer", exchange_seq: "integer", first_seq: "integer" };
-const SIDES = { bids: "levels", asks: "levels" };
+const SIDES = { bids: "levels", asks: "levels", levels: "levels" };
 
 /** The fields that every row of a message must get a value for. */
-function neededBy({ kind, table, fields }: Message): string[] {
-  if (kind !== "data") return [];
-  if (table === "trades") return ["instrument", "price", "size"];
+function neededBy({ kind, table, fields, aggregates }: Message): string[] {
+  // A lifecycle message can be about the whole exchange.
+  if (kind !== "data" || (table === "lifecycle" && !fields.instrument && fields.event)) return [];
+  if (table === "trades") return ["instrument", "price", "size", ...(aggregates ? ["first_trade", "last_trade"] : [])];
   if (table !== "book") return ["instrument"];
   return [
     "instrument",
     "is_snapshot",
-    ...("bids" in fields || "asks" in fields ? [] : ["action", "side", "price", "size"]),
+    ...(Object.keys(SIDES).some((name) => name in fields) ? [] : ["action", "side", "price", "size"]),
   ];
 }
 
@@ -41,6 +42,7 @@ function faultInMessage(message: Message): string | undefined {
   const { kind, table, fields, needsOneOf = [], sequence } = message;
   if (kind === "data" && !MARKET_TABLES.some((known) => known === table))
     return `its table is not one of ${MARKET_TABLES.join(", ")}`;
+  if (message.map) return typeof message.map === "function" ? undefined : "its map is not a function";
   const columns: Record<string, ColumnKind | string> = {
     ...PLACING,
     ...(table === "book" && SIDES),
@@ -54,6 +56,11 @@ function faultInMessage(message: Message): string | undefined {
     if (misfit) return `${name} is a column of the kind "${holds}", which the source at "${misfit.path}" cannot fill`;
   }
   if ("bids" in fields !== "asks" in fields) return "it must declare both bids and asks. Either may be optional";
+  if (fields.levels?.sources.some(({ level }) => !level?.side)) return "levels must be read with sidedLevels";
+  if (message.elements?.some((path) => path.split("[].").length > (table === "book" && !fields.price ? 1 : 2)))
+    return "its rows lie more than two lists deep. Declare it with mapped";
+  if (message.changesOnly && (table !== "quotes" || !fields.is_snapshot))
+    return "changesOnly is for quotes that declare is_snapshot";
   const lacking = neededBy(message).find((name) => !fields[name]?.required && fields[name]?.fallback === undefined);
   if (lacking) return `${lacking} must be declared, as required or with a default`;
   if (sequence && !fields.exchange_seq) return "it has a sequence, and no exchange_seq";
@@ -67,7 +74,8 @@ export function faultInVenue({ feed, messages, bareLines = {}, recorder = [] }: 
     const fault = types.indexOf(message.type) < index ? "it is declared twice" : faultInMessage(message);
     if (fault) return `the message "${message.type}" of the venue ${feed}: ${fault}`;
   }
-  const unknown = [...Object.values(bareLines), ...recorder.map(({ type }) => type)].find(
+  const summed = messages.flatMap(({ aggregates }) => aggregates ?? []);
+  const unknown = [...Object.values(bareLines), ...summed, ...recorder.map(({ type }) => type)].find(
     (type) => !types.includes(type),
   );
   return unknown && `the venue ${feed} names the message "${unknown}", and does not declare it`;

@@ -34,6 +34,18 @@ export class Cell implements Decimal {
   start = 0;
   end = 0;
   levels: Levels | null = null;
+  /** Where one list has both sides of a book, `levels` takes the bids and this the asks. */
+  asks: Levels | null = null;
+
+  copy(other: Cell): void {
+    this.value = other.value;
+    this.low = other.low;
+    this.view = other.view;
+    this.start = other.start;
+    this.end = other.end;
+    this.levels = other.levels;
+    this.asks = other.asks;
+  }
 
   get isAbsent(): boolean {
     return Number.isNaN(this.value);

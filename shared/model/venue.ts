@@ -1,13 +1,28 @@
 import type { BATCH_TABLES } from "./batch.js";
 import type { Cell } from "./cell.js";
 import type { RecorderSchema } from "./converted.js";
-import type { Field } from "./fields.js";
+import { type Field, json, required } from "./fields.js";
 import type { MarketTable } from "./tables.js";
 
 type Target = MarketTable | "subscriptions";
 
 /** Fields that are not columns: a book's sides, and what places a sequence number. */
-type ExtraField = "bids" | "asks" | "shard" | "sid" | "exchange_seq" | "first_seq";
+type ExtraField = "bids" | "asks" | "levels" | keyof typeof PLACING;
+
+/** `series` tells apart an instrument's runs of numbers and of trade ids. An aggregate covers the last two's trades. */
+export const PLACING = {
+  shard: "index",
+  sid: "integer",
+  exchange_seq: "integer",
+  first_seq: "integer",
+  previous_seq: "integer",
+  series: "text",
+  first_trade: "integer",
+  last_trade: "integer",
+} as const;
+
+/** For `adjust` to return: the message is sound and uses up its number, but it is nothing that a table takes. */
+export const NO_ROW = "no row";
 
 /** A field goes to the column of its name. A book message with `bids` or `asks` gives a row per level. */
 type FieldName<T extends Target> = (keyof (typeof BATCH_TABLES)[T] & string) | ExtraField;
@@ -15,10 +30,15 @@ type FieldName<T extends Target> = (keyof (typeof BATCH_TABLES)[T] & string) | E
 interface Declaration<K extends string> {
   /**
    * Where the message's own fields are in the frame: a path, or the whole frame if left out. With `elements`, each
-   * item of the first of these lists that is present is a body of its own.
+   * item of the first of these lists that is present is a body of its own, and `events[].trades` is a list within
+   * each item of a list. The body `data?` is a wrapper that may be absent, or hold a list of bodies.
    */
   body?: string;
   elements?: readonly string[];
+  /** The elements are listed against the order of time, so their rows are written from the last. */
+  newestFirst?: boolean;
+  /** Where nothing marks a replay: a message is one if its trades lie over this many microseconds apart. */
+  snapshotSpread?: number;
   fields: Readonly<Record<K, Field>>;
   /** Paths that the venue is known to send and that no column keeps. Any other draws a schema warning. */
   unused?: readonly string[];
@@ -26,9 +46,15 @@ interface Declaration<K extends string> {
   needsOneOf?: readonly NoInfer<K>[];
   /**
    * What `exchange_seq` counts within. `subscription` is `shard` and `sid`, or the instrument where there is no `sid`.
-   * `instrument` is the instrument and the table.
+   * `instrument` is the instrument, the table and any `series`. `connection` is every frame.
    */
-  sequence?: "subscription" | "instrument";
+  sequence?: "subscription" | "instrument" | "connection";
+  /** A quote that is no snapshot has only the fields that changed. Its row gets the rest from those before it. */
+  changesOnly?: boolean;
+  /** The levels a side that this stream of a book is cut to. Of an instrument's streams, the deepest is kept. */
+  depth?: number;
+  /** The type whose trades this one sums, from `first_trade` to `last_trade`. Where both come, that one is kept. */
+  aggregates?: string;
   /** The venue sends it when a connection or a subscription begins, so the time just before it may be a hole. */
   opens?: boolean;
   /** These snapshots come all the time. Any other snapshot of a known book shows that it was subscribed to anew. */
@@ -37,7 +63,19 @@ interface Declaration<K extends string> {
   adjust?(cells: Record<NoInfer<K>, Cell>): string | undefined;
 }
 
-export interface Message extends Declaration<string> {
+/** A row by its columns' names. A decimal is text, and a time is RFC 3339 text or a number of microseconds. */
+export type MappedRow = Record<string, string | number | boolean | null | undefined | readonly (readonly string[])[]>;
+
+/** Parsed JSON in which each number is the text that the venue wrote. */
+export type ExactJson = string | boolean | null | ExactJson[] | { [key: string]: ExactJson };
+
+interface Mapping<F, S> extends Pick<Declaration<string>, "sequence" | "opens" | "recurs"> {
+  /** `state` is one object for the whole stream, kept from day to day as JSON. Without this it is never kept. */
+  keepsState?: boolean;
+  map(frame: F, state: S): readonly MappedRow[];
+}
+
+export interface Message extends Declaration<string>, Partial<Mapping<unknown, unknown>> {
   type: string;
   kind: "data" | "control" | "other";
   table: Target | undefined;
@@ -49,6 +87,13 @@ export const data = <T extends MarketTable, K extends FieldName<T>>(
   declaration: Declaration<K>,
 ): Message => ({ ...declaration, type, kind: "data", table });
 
+/** A message that plain code turns into rows, for what fields cannot say. It is much slower than they are. */
+export const mapped = <F = Record<string, ExactJson>, S = Record<string, unknown>>(
+  type: string,
+  table: MarketTable,
+  mapping: Mapping<F, S>,
+): Message => ({ ...mapping, type, kind: "data", table, fields: { details: required(json("")) } });
+
 /** A control message is counted and never judged, but it can use up a sequence number or state a subscription. */
 export const control = <K extends FieldName<"subscriptions">>(
   type: string,
@@ -58,10 +103,12 @@ export const control = <K extends FieldName<"subscriptions">>(
 /** A documented message that no table takes, such as a candle. It is counted by type, and draws no alarm. */
 export const other: typeof control = (type, declaration) => ({ ...control(type, declaration), kind: "other" });
 
-/** A frame's keys, and the strings under the venue's `typeKeys`. */
+/** A frame's keys, the strings under the venue's `typeKeys`, and each `true` and `false` as a word. */
 export interface Frame {
   has(path: string): boolean;
   word(path: string): string | undefined;
+  /** What the venue's `topic.kind` makes of the frame's topic. */
+  topic?(): string | undefined;
 }
 
 /** A parsed line as a frame. A list's keys are "0", "1" and so on. */
@@ -70,7 +117,7 @@ export function parsedFrame(value: unknown): Frame {
     path.split(".").reduce((node, key) => (Object.hasOwn(Object(node), key) ? Object(node)[key] : undefined), value);
   return {
     has: (path) => at(path) !== undefined,
-    word: (path) => (typeof at(path) === "string" && String(at(path))) || undefined,
+    word: (path) => (["string", "boolean"].includes(typeof at(path)) && String(at(path))) || undefined,
   };
 }
 
@@ -123,6 +170,8 @@ export interface Venue {
   recorder?: readonly RecorderSchema[];
   /** The keys whose strings `identify` reads. */
   typeKeys: readonly string[];
+  /** A string that holds both a kind of message and an instrument. `kind` runs once for each different string. */
+  topic?: { path: string; kind(topic: string): string };
   /** The frame's message type, declared or not. It runs once per layout, not once per line. */
   identify(frame: Frame): string | undefined;
   /** Why a line is of a protocol that this feed does not read, and the way out. It is asked of a file's first lines. */

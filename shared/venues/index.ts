@@ -1,12 +1,26 @@
 import { UsageError } from "../base/errors.js";
 import type { Venue } from "../model/venue.js";
 import { binance } from "./binance/index.js";
+import { binanceFutures } from "./binance-futures/index.js";
+import { bybit } from "./bybit/index.js";
+import { coinbase } from "./coinbase/index.js";
+import { hyperliquid } from "./hyperliquid/index.js";
 import { kalshi } from "./kalshi/index.js";
 import { kraken } from "./kraken/index.js";
 import { krakenFutures } from "./kraken-futures/index.js";
 import { polymarket } from "./polymarket/index.js";
 
-export const VENUES: readonly Venue[] = [kalshi, kraken, krakenFutures, polymarket, binance];
+export const VENUES: readonly Venue[] = [
+  kalshi,
+  kraken,
+  krakenFutures,
+  polymarket,
+  binance,
+  binanceFutures,
+  bybit,
+  coinbase,
+  hyperliquid,
+];
 
 export const findVenue = (venues: readonly Venue[], feed: string): Venue | undefined =>
   venues.find((venue) => venue.feed === feed || venue.aliases?.includes(feed));

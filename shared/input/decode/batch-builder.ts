@@ -42,6 +42,8 @@ export class BatchBuilder {
   private lineClass = EMPTY;
   private lineType = -1;
   private lineElements = 0;
+  /** Elements of a data type that gave no row, and were not at fault. */
+  rowless = 0;
 
   private readonly classes: number[];
   private readonly elements: number[];
@@ -104,7 +106,9 @@ export class BatchBuilder {
   endLine(start: number, end: number): void {
     const { ints, floats } = this;
     const row = this.tables.lines.add(1);
-    ints.class.data[row] = this.lineClass;
+    const isRowless = this.rowless > 0 && this.lineClass === DATA && this.rowless >= this.lineElements;
+    ints.class.data[row] = isRowless ? OTHER : this.lineClass;
+    this.rowless = 0;
     ints.type.data[row] = this.lineType;
     ints.elements.data[row] = this.lineElements;
     ints.shard.data[row] = this.shard;

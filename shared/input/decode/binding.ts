@@ -1,9 +1,12 @@
 import type { FieldIssue } from "../../model/batch.js";
 import { Cell, type Cells, Levels } from "../../model/cell.js";
+import { setScaled } from "../../model/columns/decimal.js";
 import { type Field, Read, type Source } from "../../model/fields.js";
 import { GATHERED } from "../json/key-sorter.js";
 import { type Shape, shapeAt } from "../json/layout.js";
 import type { IssueTally } from "./issues.js";
+import { Memo } from "./memo.js";
+import { setText } from "./values.js";
 
 /** Reads one value of a layout into one cell. */
 export interface Step {
@@ -18,6 +21,10 @@ export interface Step {
   /** A second time for the same event, read when the first has no digits below the millisecond. */
   rival: Step | null;
   isSorted: boolean;
+  /** For a value in one item of a list: which item, the field within it, and the cell to take if it has none. */
+  item: { position: number; field: Field; label: string; otherwise: Cell | undefined } | null;
+  /** For a part of a string. */
+  memo: Memo<Cell> | null;
 }
 
 /** One part of a frame, to be held against the fields that are declared for it. */
@@ -38,13 +45,30 @@ export interface FramePart {
   isEnvelope?: boolean;
   /** Whether the layout is that of a `KeySorter`'s copy. */
   isSorted?: boolean;
+  /** The recorder's keys, which are no part of a frame that is kept whole. */
+  stamps?: readonly string[];
 }
 
-const isEmpty = (shape: Shape): boolean => shape.token === "null" || (shape.token === "string" && shape.word === "");
+const isBlank = (shape: Shape): boolean => shape.token === "string" && shape.word === "";
 
-const isTime = ({ read, power }: Source): boolean => read === Read.IsoTime || (read === Read.Integer && power > 0);
+const meaningOf = ({ words }: Source, shape: Shape): number | undefined =>
+  "word" in shape && shape.word !== undefined ? words?.[shape.word] : undefined;
 
-function accepts({ tokens, words }: Source, shape: Shape): boolean {
+const isEmpty = (source: Source, shape: Shape): boolean =>
+  shape.token === "null" || (isBlank(shape) && !source.blankIsZero) || Number.isNaN(meaningOf(source, shape));
+
+/** A list that is an item of a list is laid out as an object, with the keys "0", "1" and so on. */
+const isTuple = (shape: Shape): boolean =>
+  shape.token === "object" && [...shape.members.keys()].every((key, at) => key === String(at));
+
+function textCell(text: string): Cell {
+  const cell = new Cell();
+  setText(cell, text);
+  return cell;
+}
+
+function accepts({ tokens, words, read, path }: Source, shape: Shape): boolean {
+  if (read === Read.Levels && path === "" && isTuple(shape)) return true;
   if (shape.token === "null" || !tokens.includes(shape.token)) return false;
   return !words || ("word" in shape && shape.word !== undefined && Object.hasOwn(words, shape.word));
 }
@@ -56,7 +80,7 @@ function accepts({ tokens, words }: Source, shape: Shape): boolean {
 export class Binding {
   readonly cells: Cells = {};
   readonly steps: Step[] = [];
-  readonly levelSteps: Step[];
+  readonly listSteps: Step[];
   /** For the reader: how often it has gone through the steps, and the function that it then made of them. */
   uses = 0;
   readValues: ((base: number) => number) | null = null;
@@ -73,11 +97,11 @@ export class Binding {
     private readonly tally: IssueTally,
   ) {
     for (const [name, field] of Object.entries(part.fields)) this.bind(name, field);
-    // Levels come last, as they do in the generated function.
-    this.steps.sort((a, b) => Number(a.read === Read.Levels) - Number(b.read === Read.Levels));
-    this.levelSteps = this.steps.filter(({ read }) => read === Read.Levels);
+    // Lists come last, as they do in the generated function.
+    this.steps.sort((a, b) => Number(readsList(a)) - Number(readsList(b)));
+    this.listSteps = this.steps.filter(readsList);
     const { needsOneOf, fields, unused } = part;
-    if (needsOneOf && !needsOneOf.some((name) => this.found.has(name))) {
+    if (needsOneOf && !needsOneOf.some((name) => this.found.has(name) || this.statesBlank(fields[name]))) {
       this.refuse(needsOneOf.map((name) => this.nameOf(fields[name])).join(" or "), "missing");
     }
     if (unused) this.findUndeclared(unused);
@@ -88,14 +112,45 @@ export class Binding {
     this.fault ??= `${field} is ${problem}`;
   }
 
+  private valueOf(source: Source): Shape | undefined {
+    const path = this.part.locate(source.path);
+    return path === undefined ? undefined : shapeAt(this.part.shape, path);
+  }
+
+  /** The empty string says that there is no such value, which a message that lacks the key does not. */
+  private statesBlank({ sources }: Field): boolean {
+    return sources.map((source) => this.valueOf(source)).some((shape) => shape && isBlank(shape));
+  }
+
+  /** True if the source's path leads into an item of a list. What that holds is known only line by line. */
+  private bindItem(name: string, field: Field, source: Source): boolean {
+    const { part } = this;
+    const keys = part.locate(source.path)?.split(".") ?? [];
+    const at = keys.findIndex((_, n) => shapeAt(part.shape, keys.slice(0, n).join("."))?.token === "list");
+    if (at < 0 || !/^\d+$/.test(keys[at])) return false;
+    const list = keys.slice(0, at).join(".");
+    const otherwise = part.outer?.found.has(name) ? part.outer.cells[name] : undefined;
+    const inner = { ...source, path: keys.slice(at + 1).join(".") };
+    const item = {
+      position: Number(keys[at]),
+      field: { ...field, sources: [inner], required: field.required && !otherwise },
+      label: `${part.label}${list}.${keys[at]}.`,
+      otherwise,
+    };
+    const step = this.stepFor(source, shapeAt(part.shape, list) as Shape, part.label + list, this.cells[name]);
+    this.steps.push({ ...step, read: Read.Item, item });
+    this.found.add(name);
+    return true;
+  }
+
   private bind(name: string, field: Field): void {
     const { part } = this;
     const cell = new Cell();
     this.cells[name] = cell;
+    if (field.sources.some((source) => this.bindItem(name, field, source))) return;
     const present = field.sources.flatMap((source) => {
-      const path = part.locate(source.path);
-      const shape = path === undefined ? undefined : shapeAt(part.shape, path);
-      return shape && !isEmpty(shape) ? [{ source, shape, path: part.label + path }] : [];
+      const shape = this.valueOf(source);
+      return shape && !isEmpty(source, shape) ? [{ source, shape, path: part.label + part.locate(source.path) }] : [];
     });
 
     if (present.length > 0) {
@@ -111,11 +166,16 @@ export class Binding {
         this.stepFor(source, shape, path, at ? new Cell() : cell),
       );
       for (const [at, rival] of steps.slice(1).entries()) {
-        if (steps[at].read === Read.IsoTime && isTime(rival.source)) steps[at].rival = rival;
+        if (steps[at].read === Read.IsoTime && (rival.read === Read.IsoTime || rival.read === Read.Time))
+          steps[at].rival = rival;
       }
       const [step] = steps;
       if (step.read === Read.Levels) cell.levels = new Levels();
-      if (step.read === Read.Word) setConstant(cell, wordValue(step));
+      if (step.source.level?.side) cell.asks = new Levels();
+      const meaning = meaningOf(step.source, step.shape) as number;
+      if (step.read === Read.Label) setText(cell, step.source.labels?.[meaning] as string);
+      if (step.read === Read.Word) setScaled(cell, meaning, 0);
+      else if (isBlank(step.shape)) setConstant(cell, 0);
       else this.steps.push(step);
     } else if (part.outer?.found.has(name)) {
       this.found.add(name);
@@ -130,30 +190,33 @@ export class Binding {
   private stepFor(source: Source, shape: Shape, path: string, cell: Cell): Step {
     const index = "index" in shape ? shape.index : 0;
     const mistyped = this.tally.describe(this.part.type, path, "mistyped");
+    const { partOf } = source;
     return {
-      read: source.read,
+      read: source.time ? Read.Time : source.read,
       power: source.power,
       index,
       cell,
-      shape,
+      shape: source.read === Read.Json && shape === this.part.shape ? without(this.part.stamps ?? [], shape) : shape,
       source,
       mistyped,
       rival: null,
       isSorted: this.part.isSorted === true,
+      item: null,
+      memo: partOf ? new Memo((text) => textCell(partOf(text))) : null,
     };
   }
 
   /** A field goes by its preferred path. */
   private nameOf({ sources: [{ path }] }: Field): string {
     const own = this.part.locate(path);
-    return own === undefined ? path.slice(1) : this.part.label + own;
+    return own === undefined ? path.replace(/^[./]+/, "") : this.part.label + own;
   }
 
   private findUndeclared(unused: readonly string[]): void {
     const { part } = this;
     // A value that is kept whole as JSON does not declare the keys in it.
     const read = Object.values(part.fields).flatMap(({ sources }) => sources.filter(({ path }) => path !== ""));
-    const known = [...read.map(({ path }) => path), ...unused].flatMap((path) => part.locate(path) ?? []);
+    const known = [...read.map(({ path }) => path), ...unused].flatMap((path) => part.locate(path) || []);
     const visit = (shape: Shape, prefix: string): void => {
       const members = shape.token === "object" ? [...shape.members] : [];
       for (const [key, member] of members) {
@@ -177,4 +240,9 @@ function setConstant(cell: Cell, value: number): void {
   cell.low = 0;
 }
 
-const wordValue = ({ source, shape }: Step): number => source.words?.[("word" in shape && shape.word) || ""] as number;
+export const readsList = ({ read }: Step): boolean => read === Read.Levels || read === Read.Item;
+
+const without = (keys: readonly string[], shape: Shape): Shape =>
+  shape.token === "object"
+    ? { ...shape, members: new Map([...shape.members].filter(([key]) => !keys.includes(key))) }
+    : shape;

@@ -1,5 +1,6 @@
 import { clipped } from "../../base/wording.js";
-import { Read } from "../../model/fields.js";
+import type { TableBuilder } from "../../model/columns/builder.js";
+import { sourcesOf } from "../../model/fields.js";
 import type { Venue } from "../../model/venue.js";
 import type { Shape } from "../json/layout.js";
 import { Scanner } from "../json/scanner.js";
@@ -7,23 +8,27 @@ import type { Track } from "../json/tape.js";
 import { bases, endItem, firstItem, itemEnds, itemStarts } from "../json/tape.js";
 import type { BatchBuilder } from "./batch-builder.js";
 import { CellReader, planFor } from "./cell-reader.js";
-import type { BodyPlan, PlanContext } from "./frame-plan.js";
+import type { BodyPlan, ListPlan, PlanContext } from "./frame-plan.js";
 import { FramePlan } from "./frame-plan.js";
+import { Memo } from "./memo.js";
 
 /** The keys whose strings decide how a line is read, and so belong to its layout. */
 function wordKeys({ typeKeys, messages }: Venue): Set<string> {
-  const sources = messages.flatMap(({ fields }) => Object.values(fields)).flatMap((field) => field.sources);
-  const paths = sources.filter(({ read }) => read === Read.Word).map(({ path }) => path);
+  const paths = messages.flatMap(({ fields }) => sourcesOf(fields)).flatMap(({ words, path }) => (words ? path : []));
   return new Set([...typeKeys, ...paths].map((path) => path.split(/[./]/).at(-1) as string));
 }
 
-const bindElement = (shape: Shape, frame: FramePlan): BodyPlan => frame.bindElement(shape);
+const bindItem = (shape: Shape, list: ListPlan): BodyPlan | ListPlan => list.bindItem(shape);
+
+/** Unknown kinds of topic can be without end. */
+const MOST_KINDS = 1000;
 
 /** Maps the frames that its scanner has found in a line to rows. */
 export class FrameMapper {
   readonly scanner: Scanner;
   private readonly reader: CellReader;
   private readonly out: BatchBuilder;
+  private readonly kinds = new Memo((topic) => this.context.venue.topic?.kind(topic) as string);
 
   constructor(private readonly context: PlanContext) {
     this.out = context.out;
@@ -41,20 +46,35 @@ export class FrameMapper {
   /** Whether a value of the line is kept whole, with its keys in the order that they came in. */
   keepsJson(): boolean {
     const { track } = this.scanner;
-    for (let item = 0; item < track.item; item++)
-      if (planFor(track.layoutOf(item), this, this.planFrame).keepsJson) return true;
+    for (let item = 0; item < track.item; item++) if (this.planOf(track, item).keepsJson) return true;
     return false;
   }
 
   private readonly planFrame = (shape: Shape): FramePlan => new FramePlan(shape, this.context);
 
+  /** A topic is no part of a layout, or there would be one for each instrument. So a layout has a plan for each kind. */
+  private planOf(track: Track, item: number): FramePlan {
+    const layout = track.layoutOf(item);
+    const plan = planFor(layout, this, this.planFrame);
+    const { byKind } = plan;
+    if (byKind === null) return plan;
+    const kind = this.kinds.of(this.scanner, bases[item] + plan.topicIndex);
+    let ofKind = byKind.get(kind);
+    if (ofKind === undefined) {
+      if (byKind.size === MOST_KINDS) byKind.clear();
+      ofKind = new FramePlan(layout.shape as Shape, this.context, kind);
+      byKind.set(kind, ofKind);
+    }
+    return ofKind;
+  }
+
   private frame(track: Track, item: number): void {
     const { out, reader } = this;
-    const plan = planFor(track.layoutOf(item), this, this.planFrame);
+    const plan = this.planOf(track, item);
     const base = bases[item];
     const start = itemStarts[item];
     const end = itemEnds[item];
-    const { stamps, body, envelope, typeName } = plan;
+    const { stamps, body, list, typeName } = plan;
 
     let fault = reader.read(stamps, track, base, out.line);
     if (fault === undefined) {
@@ -65,9 +85,9 @@ export class FrameMapper {
     if (body !== null) {
       out.count(plan.type, 1);
       fault ??= reader.read(body.binding, track, base, out.line) ?? body.writer.write(start, end);
-    } else if (envelope !== null) {
-      fault ??= reader.read(envelope, track, base, out.line);
-      if (fault === undefined) this.elements(plan, track, base + plan.listIndex);
+    } else if (list !== null) {
+      fault ??= reader.read(list.binding, track, base, out.line);
+      if (fault === undefined) this.listed(plan, list, track, base);
       else out.count(plan.type, 1);
     } else if (typeName !== undefined) {
       out.exclude("unknown", `no declaration for the type "${clipped(typeName)}"`, clipped(typeName), start, end);
@@ -78,18 +98,38 @@ export class FrameMapper {
     if (fault !== undefined) out.exclude("invalid", fault, typeName, start, end);
   }
 
-  private elements(frame: FramePlan, track: Track, slot: number): void {
+  private listed(frame: FramePlan, list: ListPlan, track: Track, base: number): void {
+    const { out } = this;
+    const spread = frame.message?.snapshotSpread;
+    const from = out.tables.trades.length;
+    frame.counter?.write();
+    out.count(frame.type, 0);
+    this.elements(frame, list, track, base);
+    if (spread !== undefined) markReplay(out.tables.trades, from, spread);
+  }
+
+  private elements(frame: FramePlan, list: ListPlan, track: Track, base: number): void {
     const { out, reader } = this;
     const inner = track.inner as Track;
-    const first = firstItem(slot);
-    const last = endItem(slot);
-    out.count(frame.type, last - first);
-    for (let item = first; item < last; item++) {
-      const { binding, writer } = planFor(inner.layoutOf(item), frame, bindElement);
+    const first = firstItem(base + list.index);
+    const last = endItem(base + list.index);
+    for (let at = first; at < last; at++) {
+      const item = list.isReversed ? first + last - 1 - at : at;
+      const { binding, writer } = planFor(inner.layoutOf(item), list, bindItem);
       const start = itemStarts[item];
       const end = itemEnds[item];
-      const fault = reader.read(binding, inner, bases[item], out.line) ?? writer.write(start, end);
+      const fault = reader.read(binding, inner, bases[item], out.line) ?? writer?.write(start, end);
+      if (writer !== null || fault !== undefined) out.count(frame.type, 1);
+      else this.elements(frame, planFor(inner.layoutOf(item), list, bindItem) as ListPlan, inner, bases[item]);
       if (fault !== undefined) out.exclude("invalid", fault, frame.typeName, start, end);
     }
   }
+}
+
+/** Marks the trades from this row on as replayed, if they lie over `spread` apart. */
+function markReplay(trades: TableBuilder, from: number, spread: number): void {
+  const times = trades.float("ts_event").data;
+  let row = from + 1;
+  while (row < trades.length && !(Math.abs(times[row] - times[from]) > spread)) row++;
+  if (row < trades.length) trades.int("is_snapshot").data.fill(1, from, trades.length);
 }

@@ -5,12 +5,24 @@ import type { KeySorter } from "../json/key-sorter.js";
 import { type Shape, shapeAt } from "../json/layout.js";
 import type { BatchBuilder } from "./batch-builder.js";
 import { Binding, type FramePart } from "./binding.js";
+import { frameWriter } from "./map-writer.js";
 import { RowWriter } from "./row-writer.js";
+import { SequenceWriter } from "./sequence-writer.js";
 
 /** A body or an element, from the tape to its rows. */
 export interface BodyPlan {
   binding: Binding;
-  writer: RowWriter;
+  writer: Pick<RowWriter, "write">;
+}
+
+/** A frame or an item that holds a list of elements, or of further such items. */
+export interface ListPlan {
+  binding: Binding;
+  writer: null;
+  /** The list's place among its holder's values. */
+  index: number;
+  isReversed: boolean;
+  bindItem(shape: Shape): BodyPlan | ListPlan;
 }
 
 /** What all the plans of one scanner's layouts share. */
@@ -23,18 +35,20 @@ export interface PlanContext {
 }
 
 const inEnvelope = (path: string): string | undefined => (path.startsWith("/") ? path.slice(1) : undefined);
-const inElement = (path: string): string | undefined => (path.startsWith("/") ? undefined : path);
+const inHolder = (path: string): string | undefined => (path.startsWith("../") ? path.slice(3) : undefined);
+const inElement = (path: string): string | undefined => (/^(\.\.)?\//.test(path) ? undefined : path);
 
-function frameOf(shape: Shape, sorter: KeySorter | undefined): Frame {
+function frameOf(shape: Shape, sorter: KeySorter | undefined, topic: Frame["topic"]): Frame {
   const at = (path: string): Shape | undefined => {
     sorter?.keep(path);
     return shapeAt(shape, path);
   };
   return {
+    topic,
     has: (path) => at(path) !== undefined,
     word(path) {
       const value = at(path);
-      return (value?.token === "string" && value.word) || undefined;
+      return (value && "word" in value && value.word) || undefined;
     },
   };
 }
@@ -51,17 +65,28 @@ export class FramePlan {
   readonly keepsJson: boolean;
   /** Set for a message with one body. */
   readonly body: BodyPlan | null = null;
-  /** Set for a message with a list of elements, which is value `listIndex` of the frame. */
-  readonly envelope: Binding | null = null;
-  readonly listIndex: number = -1;
-  private readonly listPath: string = "";
+  /** Set for a message with a list of elements, and with the second if the frame has a number of its own. */
+  readonly list: ListPlan | null = null;
+  readonly counter: SequenceWriter | null = null;
+  /** Set where the type hangs on the topic, which is value `topicIndex` of the frame. */
+  byKind: Map<string, FramePlan> | null = null;
+  topicIndex = -1;
 
   constructor(
     shape: Shape,
     private readonly context: PlanContext,
+    kind?: string,
   ) {
     const { venue, recorder, out, sorter } = context;
-    this.typeName = shape.token === "object" ? venue.identify(frameOf(shape, sorter)) : undefined;
+    const topic = (): string | undefined => {
+      if (kind !== undefined || !venue.topic) return kind;
+      sorter?.keep(venue.topic.path);
+      const value = shapeAt(shape, venue.topic.path);
+      if (value?.token !== "string") return undefined;
+      this.byKind = new Map();
+      this.topicIndex = value.index;
+    };
+    this.typeName = shape.token === "object" ? venue.identify(frameOf(shape, sorter, topic)) : undefined;
     this.type = venue.messages.findIndex(({ type }) => type === this.typeName);
     this.message = venue.messages[this.type];
     const stamps = { type: this.typeName ?? "", shape, fields: recorder.stamps, unused: undefined, label: "" };
@@ -70,43 +95,71 @@ export class FramePlan {
     this.keepsJson = sources.some(({ read }) => read === Read.Json);
     if (!this.message) return;
 
-    const { body, elements } = this.message;
+    let { body, elements } = this.message;
+    if (body?.endsWith("?")) {
+      const key = body.slice(0, -1);
+      const wrapped = shapeAt(shape, key);
+      body = wrapped && key;
+      if (wrapped?.token === "list") elements = [key];
+    }
     if (!elements) {
       const locate = (path: string): string => inEnvelope(path) ?? [body, path].filter(Boolean).join(".");
-      this.body = this.bindBody({ ...this.partOf(shape), locate });
+      this.body = this.bindBody({ ...this.partOf(shape), locate }, this.message);
       return;
     }
-    const part = { ...this.partOf(shape, elements), locate: inEnvelope, needsOneOf: undefined, isEnvelope: true };
-    this.envelope = new Binding(part, out.issues);
-    this.listPath = elements.find((path) => shapeAt(shape, path)) ?? elements[0];
-    const list = shapeAt(shape, this.listPath);
-    if (list?.token === "list") this.listIndex = list.index;
-    else this.envelope.refuse(this.listPath, list && list.token !== "null" ? "mistyped" : "missing");
+    const routes = elements.map((path) => path.split("[]."));
+    const route = routes.find(([first]) => shapeAt(shape, first)) ?? routes[0];
+    const lists = routes.map(([first]) => `/${first}`);
+    this.list = this.bindList({ ...this.partOf(shape, lists), locate: inEnvelope }, route);
+    if (this.message.sequence === "connection")
+      this.counter = new SequenceWriter(out, this.message, this.type, this.list.binding.cells);
   }
 
-  bindElement(shape: Shape): BodyPlan {
-    const outer = this.envelope as Binding;
-    return this.bindBody({ ...this.partOf(shape), locate: inElement, label: `${this.listPath}[].`, outer });
+  /** `route` has the path of this part's list, and then that of any list within its items. */
+  private bindList(part: FramePart, [path, ...deeper]: readonly string[]): ListPlan {
+    const message = this.message as Message;
+    const binding = new Binding({ ...part, needsOneOf: undefined, isEnvelope: true }, this.context.out.issues);
+    const list = shapeAt(part.shape, path);
+    if (list?.token !== "list")
+      binding.refuse(part.label + path, list && list.token !== "null" ? "mistyped" : "missing");
+    const within = { label: `${part.label}${path}[].`, outer: binding };
+    const ofElement = message.sequence === "connection" ? { ...message, sequence: undefined } : message;
+    return {
+      binding,
+      writer: null,
+      index: list?.token === "list" ? list.index : -1,
+      isReversed: deeper.length === 0 && message.newestFirst === true,
+      bindItem: (shape) =>
+        deeper.length > 0
+          ? this.bindList({ ...this.partOf(shape, [`../${deeper[0]}`]), ...within, locate: inHolder }, deeper)
+          : this.bindBody({ ...this.partOf(shape), ...within, locate: inElement }, ofElement),
+    };
   }
 
   private partOf(shape: Shape, lists: readonly string[] = []): Omit<FramePart, "locate"> {
-    const { type, kind, fields, needsOneOf, unused = [] } = this.message as Message;
+    const { type, kind, fields, needsOneOf, unused = [], map } = this.message as Message;
     const { recorder, sorter } = this.context;
-    const known = [...unused, ...[...pathsOf(recorder.stamps), ...lists].map((path) => `/${path}`)];
+    const stamps = pathsOf(recorder.stamps);
+    const known = [...unused, ...lists, ...stamps.map((path) => `/${path}`)];
     return {
       type,
       shape,
       fields,
       needsOneOf,
-      unused: kind === "data" ? known : undefined,
+      unused: kind === "data" && !map ? known : undefined,
+      stamps,
       label: "",
       isSorted: !!sorter,
     };
   }
 
-  private bindBody(part: FramePart): BodyPlan {
+  private bindBody(part: FramePart, message: Message): BodyPlan {
     const { out } = this.context;
     const binding = new Binding(part, out.issues);
-    return { binding, writer: new RowWriter(out, this.message as Message, this.type, binding.cells) };
+    const { cells } = binding;
+    const writer = message.map
+      ? frameWriter(out, message, this.type, cells.details)
+      : new RowWriter(out, message, this.type, cells);
+    return { binding, writer };
   }
 }

@@ -24,7 +24,7 @@ function midnight(view: DataView, at: number): number {
   return lastDate.micros;
 }
 
-/** An RFC 3339 time in microseconds. NaN if it is none, and Infinity if it is finer than a microsecond. */
+/** An RFC 3339 time in microseconds, without any finer digits. NaN if it is none. */
 export function parseIsoTime(view: DataView, start: number, end: number): number {
   if (end - start < 20 || view.getUint8(start + 10) !== LETTER_T) return Number.NaN;
   if (view.getUint8(start + 13) !== COLON || view.getUint8(start + 16) !== COLON) return Number.NaN;
@@ -38,9 +38,7 @@ export function parseIsoTime(view: DataView, start: number, end: number): number
   if (view.getUint8(at) === POINT) {
     let weight = 100_000;
     for (at++; at < end && isDigit(view.getUint8(at)); at++, weight = (weight / 10) | 0) {
-      const digit = view.getUint8(at) - ZERO;
-      if (weight === 0 && digit !== 0) return Number.POSITIVE_INFINITY;
-      micros += digit * weight;
+      micros += (view.getUint8(at) - ZERO) * weight;
     }
     if (at === start + 20) return Number.NaN;
   }

@@ -56,3 +56,14 @@ export function setLong(target: Decimal, sign: number, size: number, lost: numbe
   target.low = sign * (rest - Math.floor(rest / base) * base) * POWERS[SCALE - scale] + 0;
   return true;
 }
+
+/** `(size + lost) / 10^digits`, rounded down. NaN if that is out of reach. */
+export function withoutDigits(size: number, lost: number, digits: number): number {
+  if (!(size < LONGEST && digits < POWERS.length)) return Number.NaN;
+  const base = POWERS[digits];
+  const high = Math.floor(size / base);
+  const rest = size - high * base - productError(high, base) + lost;
+  return high < Number.MAX_SAFE_INTEGER && Math.abs(rest) < Number.MAX_SAFE_INTEGER
+    ? high + Math.floor(rest / base)
+    : Number.NaN;
+}

@@ -1,11 +1,12 @@
 import { FACTOR, hashBytes, mix } from "../../base/bytes.js";
-import { BATCH_TABLE_NAMES, FROM_SNAPSHOT, LIVE, RESTART } from "../../model/batch.js";
 import { Cell, type Cells } from "../../model/cell.js";
 import type { Growing } from "../../model/columns/builder.js";
 import { ASK, BID, CLEAR, SET } from "../../model/tables.js";
 import type { Message } from "../../model/venue.js";
+import { NO_ROW } from "../../model/venue.js";
 import type { BatchBuilder } from "./batch-builder.js";
 import { Copier } from "./copier.js";
+import { hashOf, SequenceWriter } from "./sequence-writer.js";
 
 const ABSENT = new Cell();
 const KEY_FACTORS = [0x85ebca6b | 0, 0xc2b2ae35 | 0];
@@ -21,6 +22,9 @@ export class RowWriter {
   private readonly shard: Cell;
   private readonly tradeId: { cell: Cell; arrays: Growing<Int32Array>[] } | null = null;
   private readonly sequence: SequenceWriter | null;
+  /** An aggregate's trades, as numbers of the type that it sums. `InOrder` takes these rows out again. */
+  private readonly covered: SequenceWriter | null = null;
+  private readonly series: Cell;
 
   constructor(
     private readonly out: BatchBuilder,
@@ -28,7 +32,12 @@ export class RowWriter {
     type: number,
     cells: Cells,
   ) {
-    this.hasLevels = "bids" in message.fields;
+    this.hasLevels = "bids" in message.fields || "levels" in message.fields;
+    this.series = cells.series ?? ABSENT;
+    if (message.aggregates) {
+      const range = { instrument: cells.instrument, first_seq: cells.first_trade, exchange_seq: cells.last_trade };
+      this.covered = new SequenceWriter(out, message, type, range);
+    }
     const level = { action: new Cell(), side: new Cell(), price: new Cell(), size: new Cell() };
     this.cells = this.hasLevels ? { ...cells, ...level } : cells;
     this.shard = cells.shard ?? ABSENT;
@@ -46,9 +55,14 @@ export class RowWriter {
   write(start: number, end: number): string | undefined {
     const { out, message } = this;
     const fault = message.adjust?.(this.cells);
-    if (fault !== undefined) return fault;
+    if (fault !== undefined && fault !== NO_ROW) return fault;
     if (!this.shard.isAbsent) out.shard = this.shard.value;
-    if (this.sequence !== null) out.digest = mix(out.digest, this.sequence.write(out.line), FACTOR);
+    if (this.covered !== null) this.covered.write();
+    if (this.sequence !== null) this.sequence.write();
+    if (fault !== undefined) {
+      out.rowless++;
+      return undefined;
+    }
     if (this.hasLevels) this.writeBook();
     else this.writeRow();
     if (this.tradeId !== null) this.identifyTrade(this.tradeId.cell, this.tradeId.arrays, start, end);
@@ -61,7 +75,7 @@ export class RowWriter {
   }
 
   private writeBook(): void {
-    const { action, side, price, size, bids, asks, is_snapshot } = this.cells;
+    const { action, side, price, size, bids, asks, levels: both, is_snapshot } = this.cells;
     if (is_snapshot.value === 1) {
       action.value = CLEAR;
       side.clear();
@@ -71,7 +85,7 @@ export class RowWriter {
     }
     action.value = SET;
     for (let which = BID; which <= ASK; which++) {
-      const { levels } = which === BID ? bids : asks;
+      const levels = which === BID ? (both ?? bids).levels : both ? both.asks : asks.levels;
       if (levels === null) continue;
       side.value = which;
       for (let at = 0, { data } = levels; at < 4 * levels.length; at += 4) {
@@ -89,47 +103,8 @@ export class RowWriter {
     arrays[0].data[row] = start;
     arrays[1].data[row] = end;
     if (id.isAbsent) return;
-    arrays[2].data[row] = id.low;
+    arrays[2].data[row] = this.series.isAbsent ? id.low : mix(id.low, hashOf(this.series), FACTOR);
     arrays[3].data[row] = hashBytes(id.view, id.start, id.end, KEY_FACTORS[0]);
     arrays[4].data[row] = hashBytes(id.view, id.start, id.end, KEY_FACTORS[1]);
-  }
-}
-
-class SequenceWriter {
-  private readonly scope = { instrument: new Cell(), channel: new Cell(), mode: new Cell() };
-  private readonly given: Record<"instrument" | "sid" | "is_snapshot" | "exchange_seq", Cell>;
-  private readonly copier: Copier;
-  private readonly tableChannel: number;
-
-  constructor(
-    out: BatchBuilder,
-    private readonly message: Message,
-    type: number,
-    cells: Cells,
-  ) {
-    const { instrument = ABSENT, sid = ABSENT, is_snapshot = ABSENT, exchange_seq = ABSENT } = cells;
-    this.given = { instrument, sid, is_snapshot, exchange_seq };
-    this.copier = new Copier(out.tables.sequences, type, { ...cells, ...this.scope }, out.generator);
-    // Below zero, so that it is never a subscription's number.
-    this.tableChannel = -1 - BATCH_TABLE_NAMES.indexOf(message.table ?? "lines");
-  }
-
-  /** Returns a hash of what it wrote. */
-  write(line: number): number {
-    const { given, scope, message } = this;
-    if (given.exchange_seq.isAbsent) return 0;
-    scope.mode.value = LIVE;
-    if (given.sid.isAbsent) {
-      if (given.instrument.isAbsent) return 0;
-      scope.instrument.value = given.instrument.value;
-      scope.channel.value = this.tableChannel;
-      if (message.sequence === "instrument" && given.is_snapshot.value === 1) {
-        scope.mode.value = message.table === "book" ? RESTART : FROM_SNAPSHOT;
-      }
-    } else {
-      scope.instrument.clear();
-      scope.channel.value = given.sid.value;
-    }
-    return this.copier.copy(line, 0, 0);
   }
 }

@@ -41,7 +41,7 @@ export class KeySorter {
 
   /** Says that something reads the keys on this path. */
   keep(path: string): void {
-    for (const key of path.split(/[./]/).map((name) => Buffer.from(`"${name}"`))) {
+    for (const key of path.split(/[./?[\]]/).map((name) => Buffer.from(`"${name}"`))) {
       this.kept.add(keyHashOf(viewOf(key), 0, key.length));
     }
   }

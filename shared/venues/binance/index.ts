@@ -1,94 +1,79 @@
+import * as f from "../../model/fields.js";
+import { data, other, type Venue } from "../../model/venue.js";
 import {
-  constant,
-  counter,
-  decimalString,
-  type Field,
-  integer,
-  levels,
-  millis,
-  name,
-  optional,
-  required,
-  text,
-  word,
-} from "../../model/fields.js";
-import { BUY, SELL } from "../../model/tables.js";
-import { control, data, emptyAt, type Venue } from "../../model/venue.js";
+  aggTrade,
+  body,
+  bookTicker,
+  CONTROL,
+  depthSnapshot,
+  ENVELOPE,
+  eventOf,
+  has,
+  instrument,
+  isReply,
+  PARTIAL_DEPTHS,
+  STATISTICS,
+  side,
+  TRADE,
+  time,
+  topic,
+  typeByStream,
+  wholeBook,
+} from "./common.js";
 import { recorder } from "./recorder.js";
 
-const instrument = required(name("s"));
-
 const trade = data("trade", "trades", {
-  body: "data",
-  fields: {
-    instrument,
-    // `T` is when the trade was made, and `E` when it was sent.
-    ts_event: required(millis("T")),
-    price: required(decimalString("p")),
-    size: required(decimalString("q")),
-    // `m` says that the buyer was the maker.
-    side: required(word("m", { true: SELL, false: BUY })),
-    trade_id: required(text("t")),
-    exchange_seq: optional(counter("t")),
-    is_snapshot: constant(false),
-  },
+  body,
+  fields: { ...TRADE, exchange_seq: f.optional(f.counter("t")) },
   // Older trades name their two orders in `b` and `a`.
-  unused: ["/stream", "e", "E", "M", "b", "a"],
+  unused: [...ENVELOPE, "M", "b", "a"],
   sequence: "instrument",
 });
 
-const bookTicker = data("bookTicker", "quotes", {
-  body: "data",
-  fields: {
-    instrument,
-    bid_price: required(decimalString("b")),
-    bid_size: required(decimalString("B")),
-    ask_price: required(decimalString("a")),
-    ask_size: required(decimalString("A")),
-  },
-  // `u` is the book's update number, which skips whenever a deeper level changes.
-  unused: ["/stream", "u"],
-  adjust(quote) {
-    if (quote.bid_size.value === 0) emptyAt(0, quote.bid_price, quote.bid_size);
-    if (quote.ask_size.value === 0) emptyAt(0, quote.ask_price, quote.ask_size);
-  },
+// Block trades have ids of their own.
+const blockTrade = data("blockTrade", "trades", {
+  body,
+  fields: { ...TRADE, series: f.constant(2), trade_type: f.required(f.label("e", { blockTrade: "block" })) },
+  unused: ENVELOPE,
 });
 
-const side = (key: string): Field => required(levels(key, [decimalString("0")], [decimalString("1")]));
-
-// The socket sends no snapshot, so these are promoted but cannot be replayed.
 const depthUpdate = data("depthUpdate", "book", {
-  body: "data",
+  body,
   fields: {
     instrument,
-    ts_event: required(millis("E")),
+    ts_event: f.required(time("E")),
     bids: side("b"),
     asks: side("a"),
-    first_seq: required(integer("U")),
-    exchange_seq: required(integer("u")),
-    is_snapshot: constant(false),
+    first_seq: f.required(f.integer("U")),
+    exchange_seq: f.required(f.integer("u")),
+    is_snapshot: f.constant(false),
   },
-  unused: ["/stream", "e"],
+  unused: ENVELOPE,
   sequence: "instrument",
 });
 
-const reply = control("reply");
+const symbolOfStream = f.required(f.part("/stream", (stream) => stream.split("@")[0].toUpperCase()));
 
 export const binance: Venue = {
   feed: "binance",
-  traits: {},
-  messages: [trade, bookTicker, depthUpdate, reply, control("serverShutdown")],
+  traits: { offBookTrades: ["block"], book: { joinsById: true } },
+  messages: [
+    ...[trade, bookTicker, depthUpdate, aggTrade, blockTrade, depthSnapshot],
+    ...PARTIAL_DEPTHS.map((depth) => wholeBook(`depth${depth}`, symbolOfStream, depth)),
+    ...STATISTICS,
+    ...["1hTicker", "4hTicker", "1dTicker", "avgPrice", "referencePrice"].map((type) => other(type)),
+    ...CONTROL,
+  ],
   recorder,
   typeKeys: ["e"],
+  topic,
   identify(frame) {
-    if (frame.has("result") || frame.has("error") || frame.has("code")) return reply.type;
-    if (frame.has("data.e")) return frame.word("data.e");
-    // Only `stream` names a bookTicker, but it holds the symbol too: as a type key it would make a layout for each.
-    return frame.has("data.u") && frame.has("data.s") ? bookTicker.type : undefined;
+    if (isReply(frame)) return "reply";
+    if (has(frame, "e")) return eventOf(frame);
+    return has(frame, "u") && has(frame, "s") ? bookTicker.type : typeByStream(frame);
   },
   refuses(frame) {
-    const has = (key: string): boolean => frame.has(key) || frame.has(`data.${key}`);
-    if (has("pu") || (has("B") && has("T")))
+    if (has(frame, "pu") || has(frame, "X") || ["bookTicker", "markPriceUpdate"].includes(eventOf(frame) ?? ""))
       return "these are frames of Binance's futures, and the feed binance reads spot. Use the feed binance-futures";
   },
 };

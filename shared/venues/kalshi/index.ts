@@ -11,6 +11,7 @@ import {
   integer,
   isoTime,
   json,
+  label,
   levels,
   millis,
   name,
@@ -22,7 +23,7 @@ import {
   word,
 } from "../../model/fields.js";
 import { ADD, ASK, BID, BUY, SELL } from "../../model/tables.js";
-import { control, data, emptyAt, type Venue } from "../../model/venue.js";
+import { control, data, emptyAt, type Message, other, type Venue } from "../../model/venue.js";
 import { recorder } from "./recorder.js";
 
 // Kalshi has sent integer cents, then cents beside dollar strings, then strings alone. The strings are finer, so they
@@ -33,7 +34,7 @@ const SUBSCRIPTION = {
   sid: optional(integer("/sid")),
   exchange_seq: optional(integer("/seq")),
 };
-const ENVELOPE = ["/type", "/id", "/sending_ts_ms", "market_id"];
+const ENVELOPE = ["/type", "/id", "/sending_ts_ms", "market_id", "clock"];
 const TIME = [isoTime("time"), isoTime("ts"), millis("ts_ms"), seconds("ts")];
 const instrument = required(name("market_ticker"));
 const NO_PRICE_TOO_LARGE = "a NO price cannot be stored exactly as a YES price";
@@ -53,7 +54,7 @@ const ticker = data("ticker", "quotes", {
     open_interest: optional(doubleString("open_interest_fp"), double("open_interest")),
     no_bid: optional(doubleString("no_bid_dollars"), doubleCents("no_bid")),
     no_ask: optional(doubleString("no_ask_dollars"), doubleCents("no_ask")),
-    exchange_clock: optional(integer("Clock")),
+    exchange_clock: optional(integer("Clock"), integer("clock")),
   },
   unused: [...ENVELOPE, "dollar_volume", "dollar_open_interest", "last_trade_size_fp"],
   needsOneOf: ["bid_price", "ask_price", "last_price"],
@@ -74,9 +75,10 @@ const TRADE = {
   size: required(decimalString("count_fp"), decimal("count")),
   side: required(word("taker_side", TAKER), word("side", TAKER), word("taker_outcome_side", TAKER)),
   trade_id: required(text("trade_id")),
+  trade_type: optional(label("is_block_trade", { true: "block", false: null })),
   is_snapshot: constant(false),
 };
-const TRADE_UNUSED = ["taker_book_side", "is_block_trade"];
+const TRADE_UNUSED = ["taker_book_side"];
 
 const trade = data("trade", "trades", {
   body: "msg",
@@ -151,26 +153,36 @@ const delta = data("orderbook_delta", "book", {
 
 const time = (key: string): Source[] => [seconds(key), isoTime(key)];
 
-// `details` keeps the whole body, so the unused fields of these two are not lost.
-const marketLifecycle = data("market_lifecycle_v2", "lifecycle", {
-  body: "msg",
-  fields: {
-    ...SUBSCRIPTION,
-    instrument,
-    ts_event: optional(...TIME),
-    event: required(name("event_type")),
-    open_ts: optional(...time("open_ts")),
-    close_ts: optional(...time("close_ts")),
-    details: optional(json("")),
-  },
-  unused: [
-    ...ENVELOPE,
-    ...["additional_metadata", "is_deactivated", "exchange_index", "yes_sub_title"],
-    ...["result", "determination_ts", "settled_ts", "settlement_value"],
-    ...["price_level_structure", "price_ranges", "strike_type", "floor_strike", "cap_strike", "custom_strike"],
-  ],
-  sequence: "subscription",
-});
+const ENDED = [...time("settled_ts"), ...time("determination_ts")];
+const PAYS = { yes: 1, no: 0, all_yes: 1, all_no: 0, scalar: null, void: null };
+
+// `details` keeps the whole body, so the unused fields of these are not lost.
+const marketLifecycle = (type: string): Message =>
+  data(type, "lifecycle", {
+    body: "msg",
+    fields: {
+      ...SUBSCRIPTION,
+      instrument,
+      ts_event: optional(...TIME, ...ENDED, millis("/sending_ts_ms")),
+      // The first version of the channel names no event.
+      event: required(name(type === "market_lifecycle" ? "/type" : "event_type")),
+      title: optional(text("additional_metadata.title")),
+      outcome: optional(text("yes_sub_title"), text("additional_metadata.yes_sub_title")),
+      // Where the step differs by price, the first range has the finest.
+      tick_size: optional(decimalString("price_ranges.0.step")),
+      open_ts: optional(...time("open_ts")),
+      close_ts: optional(...time("close_ts")),
+      settlement_value: optional(decimalString("settlement_value"), word("result", PAYS)),
+      settled_ts: optional(...ENDED),
+      details: optional(json("")),
+    },
+    unused: [
+      ...ENVELOPE,
+      ...["additional_metadata", "is_deactivated", "exchange_index"],
+      ...["price_level_structure", "price_ranges", "strike_type", "floor_strike", "cap_strike", "custom_strike"],
+    ],
+    sequence: "subscription",
+  });
 
 const eventLifecycle = data("event_lifecycle", "lifecycle", {
   body: "msg",
@@ -178,15 +190,46 @@ const eventLifecycle = data("event_lifecycle", "lifecycle", {
     ...SUBSCRIPTION,
     instrument: required(name("event_ticker")),
     market: optional(name("series_ticker")),
+    ts_event: optional(millis("/sending_ts_ms")),
     event: required(name("/type")),
+    title: optional(text("title")),
     details: optional(json("")),
   },
   unused: [
     ...ENVELOPE,
-    ...["title", "sub_title", "subtitle", "collateral_return_type", "strike_date", "strike_period", "exchange_index"],
+    ...["sub_title", "subtitle", "collateral_return_type", "strike_date", "strike_period", "exchange_index"],
   ],
   sequence: "subscription",
 });
+
+const OTHER_TYPES = [
+  ...["event_fee_update", "ticker_v2", "multivariate_lookup", "pyth_value", "pyth_value_underlying_list"],
+  ...[
+    "cfbenchmarks_value",
+    "cfbenchmarks_value_indexlist",
+    "cfbenchmarks_value_5hz",
+    "cfbenchmarks_value_5hz_indexlist",
+  ],
+  ...[
+    "rfq_created",
+    "rfq_deleted",
+    "rfq_batch_created",
+    "rfq_batch_deleted",
+    "rfq_batch_best_quotes",
+    "rfq_batch_executed",
+  ],
+  // An account's own messages. As unknown types they would be copied to the `excluded` table.
+  ...[
+    "fill",
+    "user_order",
+    "market_position",
+    "order_group_updates",
+    "quote_created",
+    "quote_accepted",
+    "quote_executed",
+  ],
+  ...["batch_quote_created", "batch_quote_accepted", "batch_quote_executed"],
+];
 
 export const kalshi: Venue = {
   feed: "kalshi",
@@ -199,7 +242,9 @@ export const kalshi: Venue = {
     offBookTrades: ["block"],
   },
   messages: [
-    ...[ticker, trade, snapshot, delta, marketLifecycle, eventLifecycle, restTrade, restPage],
+    ...[ticker, trade, snapshot, delta, eventLifecycle, restTrade, restPage],
+    ...["market_lifecycle_v2", "multivariate_market_lifecycle", "market_lifecycle"].map(marketLifecycle),
+    ...OTHER_TYPES.map((type) => other(type, { fields: SUBSCRIPTION, sequence: "subscription" })),
     ...["subscribed", "unsubscribed", "ok", "error"].map((type) =>
       control(type, { fields: SUBSCRIPTION, sequence: "subscription", opens: type === "subscribed" }),
     ),

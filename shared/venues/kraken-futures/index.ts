@@ -35,6 +35,8 @@ const ticker = (type: string, time: Field): Message =>
       index_price: optional(double("index")),
       funding_rate: optional(double("funding_rate")),
       funding_rate_prediction: optional(double("funding_rate_prediction")),
+      relative_funding_rate: optional(double("relative_funding_rate")),
+      suspended: optional(word("suspended", { true: 1, false: 0 })),
       next_funding_time: optional(millis("next_funding_rate_time")),
       open: optional(double("open")),
       high: optional(double("high")),
@@ -43,8 +45,8 @@ const ticker = (type: string, time: Field): Message =>
       change_pct: optional(double("change")),
     },
     unused: [
-      ...["feed", "tag", "pair", "leverage", "premium", "dtm", "maturityTime", "suspended", "post_only"],
-      ...["relative_funding_rate", "relative_funding_rate_prediction"],
+      ...["feed", "tag", "pair", "leverage", "premium", "dtm", "maturityTime", "post_only"],
+      ...["relative_funding_rate_prediction", "greeks"],
     ],
     needsOneOf: ["bid_price", "ask_price", "last_price"],
     adjust(quote) {
@@ -106,13 +108,17 @@ const bookSnapshot = data("book_snapshot", "book", {
 export const krakenFutures: Venue = {
   feed: "kraken-futures",
   gaugeCategory: "perpetuals",
-  traits: { offBookTrades: ["block"] },
+  traits: { offBookTrades: ["block", "liquidation", "partial liquidation", "termination", "assignment", "rfq"] },
   messages: [
     ticker("ticker", required(millis("time"))),
     ticker("ticker_lite", optional(millis("time"))),
     ...[trade, tradeSnapshot, book, bookSnapshot, control("heartbeat"), control("control")],
+    control("info", { fields: {}, opens: true }),
   ],
   recorder,
-  typeKeys: ["feed"],
-  identify: (frame) => (frame.has("event") ? "control" : frame.word("feed")),
+  typeKeys: ["feed", "event"],
+  identify(frame) {
+    if (frame.has("event")) return frame.word("event") === "info" ? "info" : "control";
+    return frame.word("feed");
+  },
 };

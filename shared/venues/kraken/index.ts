@@ -5,6 +5,7 @@ import {
   type Field,
   integer,
   isoTime,
+  json,
   levels,
   name,
   optional,
@@ -14,7 +15,7 @@ import {
   word,
 } from "../../model/fields.js";
 import { BUY, SELL } from "../../model/tables.js";
-import { control, data, emptyAt, type Venue } from "../../model/venue.js";
+import { control, data, emptyAt, other, type Venue } from "../../model/venue.js";
 import { recorder } from "./recorder.js";
 
 const IN_DATA = { elements: ["data"], unused: ["/channel"] };
@@ -25,6 +26,7 @@ const COMMON = {
 
 const ticker = data("ticker", "quotes", {
   ...IN_DATA,
+  unused: [...IN_DATA.unused, "trades"],
   fields: {
     ...COMMON,
     ts_event: optional(isoTime("timestamp")),
@@ -46,6 +48,8 @@ const ticker = data("ticker", "quotes", {
     if (quote.bid_size.value === 0) emptyAt(0, quote.bid_price, quote.bid_size);
     if (quote.ask_size.value === 0) emptyAt(0, quote.ask_price, quote.ask_size);
     emptyAt(0, quote.last_price);
+    // A pair that has never traded is dated 1970.
+    emptyAt(0, quote.ts_event);
   },
 });
 
@@ -78,6 +82,26 @@ const book = data("book", "book", {
   needsOneOf: ["bids", "asks"],
 });
 
+const EVENT = { event: required(name("/channel")), details: optional(json("")) };
+
+const instrument = data("instrument", "lifecycle", {
+  elements: ["data.pairs"],
+  fields: { ...COMMON, ...EVENT, tick_size: optional(decimal("price_increment"), decimal("tick_size")) },
+  unused: [
+    ...["/data.assets", "base", "quote", "status", "has_index", "marginable", "margin_initial"],
+    ...["price_precision", "qty_precision", "qty_increment", "qty_min", "cost_precision", "cost_min"],
+    ...["position_limit_long", "position_limit_short", "ws_display_price_precision"],
+  ],
+});
+
+// It is about the whole exchange, and comes on connecting and when the engine stops or starts.
+const status = data("status", "lifecycle", {
+  elements: ["data"],
+  fields: EVENT,
+  unused: ["/type", "system", "version", "api_version", "connection_id"],
+  opens: true,
+});
+
 const method = control("method", {
   table: "subscriptions",
   fields: { instrument: optional(name("result.symbol")), depth: optional(integer("result.depth")) },
@@ -88,10 +112,17 @@ export const kraken: Venue = {
   aliases: ["kraken-spot"],
   gaugeCategory: "spot",
   traits: { book: { depths: [10, 25, 100, 500, 1000], checksumLevels: 10 } },
-  messages: [ticker, trade, book, control("heartbeat"), control("status"), method],
+  messages: [
+    ...[ticker, trade, book, instrument, status],
+    ...["ohlc", "level3", "assets", "executions", "balances"].map((type) => other(type)),
+    ...[control("heartbeat"), method],
+  ],
   recorder,
   typeKeys: ["channel"],
-  identify: (frame) => (frame.has("method") ? method.type : frame.word("channel")),
+  identify(frame) {
+    if (frame.has("method")) return method.type;
+    return frame.has("data.assets") && !frame.has("data.pairs") ? "assets" : frame.word("channel");
+  },
   refuses(frame) {
     // Data of version 1 is a list that starts with a channel's number. Kraken Futures has `event` too, with other words.
     const isList = frame.has("0") && frame.word("2") !== undefined;

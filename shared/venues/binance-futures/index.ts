@@ -1,0 +1,122 @@
+import * as f from "../../model/fields.js";
+import { data, emptyAt, type Message, NO_ROW, other, type Venue } from "../../model/venue.js";
+import {
+  aggTrade,
+  body,
+  bookTicker,
+  CONTROL,
+  depthSnapshot,
+  ENVELOPE,
+  eventOf,
+  has,
+  instrument,
+  isReply,
+  PARTIAL_DEPTHS,
+  STATISTICS,
+  side,
+  TRADE,
+  time,
+  topic,
+  typeByStream,
+} from "../binance/common.js";
+
+const OFF_BOOK = { INSURANCE_FUND: "insurance", ADL: "adl", RPI: "rpi", NA: "unspecified" };
+
+const trade = data("trade", "trades", {
+  body,
+  fields: {
+    ...TRADE,
+    exchange_seq: f.required(f.integer("t")),
+    trade_type: f.optional(f.label("X", { MARKET: null, LIMIT: null, ...OFF_BOOK })),
+  },
+  unused: ENVELOPE,
+  sequence: "instrument",
+  // An `NA` with no price and no size only uses up an id.
+  adjust: ({ price, size, trade_type }) =>
+    !trade_type.isAbsent && price.value === 0 && size.value === 0 ? NO_ROW : undefined,
+});
+
+const BOOK = {
+  instrument,
+  ts_event: f.required(time("T"), time("E")),
+  bids: side("b"),
+  asks: side("a"),
+  exchange_seq: f.required(f.integer("u")),
+};
+
+// The ids count every symbol's changes, so only `pu` shows that no update is missing.
+const depthUpdate = data("depthUpdate", "book", {
+  body,
+  fields: {
+    ...BOOK,
+    first_seq: f.required(f.integer("U")),
+    previous_seq: f.required(f.integer("pu")),
+    is_snapshot: f.constant(false),
+  },
+  unused: ENVELOPE,
+  sequence: "instrument",
+});
+
+const partialDepth = (depth: number): Message =>
+  data(`depth${depth}`, "book", {
+    body,
+    fields: { ...BOOK, is_snapshot: f.constant(true) },
+    unused: [...ENVELOPE, "U", "pu"],
+    sequence: "instrument",
+    recurs: true,
+    depth,
+  });
+
+const markPrice = data("markPriceUpdate", "quotes", {
+  body,
+  fields: {
+    instrument,
+    ts_event: f.required(time("E")),
+    mark_price: f.required(f.doubleString("p")),
+    index_price: f.optional(f.doubleString("i")),
+    funding_rate: f.optional(f.doubleString("r")),
+    next_funding_time: f.optional(time("T")),
+  },
+  unused: [...ENVELOPE, "P", "ap"],
+  // A contract with a delivery date has no funding.
+  adjust: (quote) => void emptyAt(0, quote.next_funding_time),
+});
+
+const OTHER_EVENTS = [
+  ...[
+    "continuous_kline",
+    "indexPrice_kline",
+    "markPrice_kline",
+    "indexPriceUpdate",
+    "compositeIndex",
+    "assetIndexUpdate",
+  ],
+  // A liquidation's order is a sample, and its fills come as trades. The RPI book has orders that few can trade with.
+  ...["forceOrder", "rpiDepth", "contractInfo", "EquityUpdate", "CommodityUpdate"],
+];
+
+export const binanceFutures: Venue = {
+  feed: "binance-futures",
+  traits: { offBookTrades: Object.values(OFF_BOOK), book: { joinsById: true } },
+  messages: [
+    ...[trade, bookTicker, depthUpdate, aggTrade, markPrice, depthSnapshot],
+    ...PARTIAL_DEPTHS.map(partialDepth),
+    ...STATISTICS,
+    ...OTHER_EVENTS.map((type) => other(type)),
+    ...CONTROL,
+  ],
+  typeKeys: ["e"],
+  topic,
+  identify(frame) {
+    if (isReply(frame)) return "reply";
+    const event = eventOf(frame);
+    if (event !== depthUpdate.type) return event ?? typeByStream(frame);
+    // Only the stream's name tells a whole book from an update.
+    const kind = frame.topic?.() ?? "";
+    return /^(depth\d+|rpiDepth)$/.test(kind) ? kind : event;
+  },
+  refuses(frame) {
+    if (has(frame, "M") || (has(frame, "u") && has(frame, "s") && !has(frame, "T")))
+      return "these are frames of Binance's spot market, and the feed binance-futures reads futures. Use the feed binance";
+  },
+};

@@ -1,0 +1,122 @@
+import * as f from "../../model/fields.js";
+import { BUY, SELL } from "../../model/tables.js";
+import { control, data, emptyAt, type Message, other, type Venue } from "../../model/venue.js";
+
+const ENVELOPE = ["/topic", "/type", "/ts", "/cs", "/id"];
+const is_snapshot = f.required(f.word("/type", { snapshot: 1, delta: 0 }));
+
+const trade = data("publicTrade", "trades", {
+  elements: ["data"],
+  fields: {
+    instrument: f.required(f.name("s")),
+    ts_event: f.required(f.millis("T")),
+    price: f.required(f.decimalString("p")),
+    size: f.required(f.decimalString("v")),
+    side: f.required(f.word("S", { Buy: BUY, Sell: SELL })),
+    trade_id: f.required(f.text("i")),
+    // Orders for retail price improvement are not shown in the book.
+    trade_type: f.optional(f.label("BT", { true: "block", false: null }), f.label("RPI", { true: "rpi", false: null })),
+    // Live trades say `snapshot`, and none is ever replayed.
+    is_snapshot: f.constant(false),
+  },
+  unused: [...ENVELOPE, "L", "seq", "mP", "iP", "mIv", "iv"],
+});
+
+const side = (key: string): f.Field => f.required(f.levels(key, [f.decimalString("0")], [f.decimalString("1")]));
+
+/** Each depth is a topic with numbers of its own. The full book has no snapshot on the socket. */
+const orderbook = (depth: number | undefined): Message =>
+  data(`orderbook.${depth ?? "full"}`, "book", {
+    body: "data",
+    fields: {
+      instrument: f.required(f.name("s")),
+      ts_event: f.required(f.millis("/cts"), f.millis("/ts")),
+      bids: side("b"),
+      asks: side("a"),
+      exchange_seq: f.required(f.integer("u")),
+      series: f.constant(depth ?? 0),
+      is_snapshot,
+    },
+    unused: [...ENVELOPE, "seq"],
+    sequence: "instrument",
+    depth,
+    recurs: depth === 1,
+  });
+
+const TICKER = {
+  instrument: f.required(f.name("symbol")),
+  ts_event: f.required(f.millis("/ts")),
+  last_price: f.optional(f.decimalString("lastPrice")),
+  volume: f.optional(f.doubleString("volume24h")),
+  volume_quote: f.optional(f.doubleString("turnover24h")),
+  open: f.optional(f.doubleString("prevPrice24h")),
+  high: f.optional(f.doubleString("highPrice24h")),
+  low: f.optional(f.doubleString("lowPrice24h")),
+};
+const TICKER_UNUSED = [...ENVELOPE, "price24hPcnt"];
+
+const best = (future: string, option: string): f.Field =>
+  f.optional(f.zeroIfBlank(f.decimalString(future)), f.decimalString(option));
+
+const ticker = data("tickers", "quotes", {
+  body: "data",
+  fields: {
+    ...TICKER,
+    bid_price: best("bid1Price", "bidPrice"),
+    bid_size: best("bid1Size", "bidSize"),
+    ask_price: best("ask1Price", "askPrice"),
+    ask_size: best("ask1Size", "askSize"),
+    mark_price: f.optional(f.doubleString("markPrice")),
+    index_price: f.optional(f.doubleString("indexPrice")),
+    open_interest: f.optional(f.doubleString("openInterest")),
+    funding_rate: f.optional(f.doubleString("fundingRate")),
+    next_funding_time: f.optional(f.millis("nextFundingTime")),
+    is_snapshot,
+  },
+  unused: [
+    ...TICKER_UNUSED,
+    ...["tickDirection", "prevPrice1h", "openInterestValue", "singleOpenInterest", "singleOpenInterestValue"],
+    ...["fundingIntervalHour", "fundingCap", "preOpenPrice", "preQty", "curPreListingPhase"],
+    ...["deliveryTime", "deliveryFeeRate", "predictedDeliveryPrice", "basis", "basisRate", "basisRateYear"],
+    ...["bidIv", "askIv", "markPriceIv", "underlyingPrice", "totalVolume", "totalTurnover", "change24h"],
+    ...["delta", "gamma", "vega", "theta"],
+  ],
+  changesOnly: true,
+  adjust: (quote) => void emptyAt(0, quote.next_funding_time),
+});
+
+const spotTicker = data("tickers.spot", "quotes", {
+  body: "data",
+  fields: TICKER,
+  unused: [...TICKER_UNUSED, "usdIndexPrice"],
+  adjust: (quote) => void emptyAt(0, quote.last_price),
+});
+
+const OTHER_TOPICS = [
+  ...["kline", "liquidation", "allLiquidation", "orderbook.rpi", "insurance", "priceLimit", "adlAlert"],
+  ...["kline_lt", "tickers_lt", "lt"],
+];
+
+export const bybit: Venue = {
+  feed: "bybit",
+  traits: { offBookTrades: ["block", "rpi"] },
+  messages: [
+    ...[trade, ticker, spotTicker],
+    ...[1, 25, 50, 100, 200, 500, 1000, undefined].map(orderbook),
+    ...OTHER_TOPICS.map((type) => other(type)),
+    // Trades have no numbers, so nothing else shows that they were subscribed to anew.
+    control("subscribe", { fields: {}, opens: true }),
+    control("reply"),
+  ],
+  typeKeys: ["op"],
+  topic: {
+    path: "topic",
+    kind: (topic) => topic.split(".", topic.startsWith("orderbook.") ? 2 : 1).join("."),
+  },
+  identify(frame) {
+    if (frame.word("op") === "subscribe") return "subscribe";
+    if (frame.has("op") || frame.has("success")) return "reply";
+    const kind = frame.topic?.();
+    return kind === ticker.type && frame.has("data.usdIndexPrice") ? spotTicker.type : kind;
+  },
+};
