@@ -107,8 +107,14 @@ export const other: typeof control = (type, declaration) => ({ ...control(type, 
 export interface Frame {
   has(path: string): boolean;
   word(path: string): string | undefined;
-  /** What the venue's `topic.kind` makes of the frame's topic. */
-  topic?(): string | undefined;
+  /** The kind of the frame's topic. A venue has one `Topic`. */
+  kind(topic: Topic): string | undefined;
+}
+
+/** A string that holds both a kind of message and an instrument. `kind` runs once for each different string. */
+export interface Topic {
+  path: string;
+  kind(text: string): string;
 }
 
 /** A parsed line as a frame. A list's keys are "0", "1" and so on. */
@@ -117,6 +123,7 @@ export function parsedFrame(value: unknown): Frame {
     path.split(".").reduce((node, key) => (Object.hasOwn(Object(node), key) ? Object(node)[key] : undefined), value);
   return {
     has: (path) => at(path) !== undefined,
+    kind: ({ path, kind }) => (typeof at(path) === "string" ? kind(String(at(path))) : undefined),
     word: (path) => (["string", "boolean"].includes(typeof at(path)) && String(at(path))) || undefined,
   };
 }
@@ -170,8 +177,6 @@ export interface Venue {
   recorder?: readonly RecorderSchema[];
   /** The keys whose strings `identify` reads. */
   typeKeys: readonly string[];
-  /** A string that holds both a kind of message and an instrument. `kind` runs once for each different string. */
-  topic?: { path: string; kind(topic: string): string };
   /** The frame's message type, declared or not. It runs once per layout, not once per line. */
   identify(frame: Frame): string | undefined;
   /** Why a line is of a protocol that this feed does not read, and the way out. It is asked of a file's first lines. */

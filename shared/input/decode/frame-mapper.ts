@@ -28,7 +28,7 @@ export class FrameMapper {
   readonly scanner: Scanner;
   private readonly reader: CellReader;
   private readonly out: BatchBuilder;
-  private readonly kinds = new Memo((topic) => this.context.venue.topic?.kind(topic) as string);
+  private kinds: Memo<string> | undefined;
 
   constructor(private readonly context: PlanContext) {
     this.out = context.out;
@@ -58,12 +58,14 @@ export class FrameMapper {
     const plan = planFor(layout, this, this.planFrame);
     const { byKind } = plan;
     if (byKind === null) return plan;
-    const kind = this.kinds.of(this.scanner, bases[item] + plan.topicIndex);
-    let ofKind = byKind.get(kind);
+    const { topic, index, plans } = byKind;
+    this.kinds ??= new Memo(topic.kind);
+    const kind = this.kinds.of(this.scanner, bases[item] + index);
+    let ofKind = plans.get(kind);
     if (ofKind === undefined) {
-      if (byKind.size === MOST_KINDS) byKind.clear();
+      if (plans.size === MOST_KINDS) plans.clear();
       ofKind = new FramePlan(layout.shape as Shape, this.context, kind);
-      byKind.set(kind, ofKind);
+      plans.set(kind, ofKind);
     }
     return ofKind;
   }

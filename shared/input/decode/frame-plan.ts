@@ -1,3 +1,4 @@
+import type { Topic } from "../../lifecycle/messages.js";
 import { pathsOf, Read } from "../../model/fields.js";
 import type { Recorder } from "../../model/recorder.js";
 import type { Frame, Message, Venue } from "../../model/venue.js";
@@ -38,13 +39,20 @@ const inEnvelope = (path: string): string | undefined => (path.startsWith("/") ?
 const inHolder = (path: string): string | undefined => (path.startsWith("../") ? path.slice(3) : undefined);
 const inElement = (path: string): string | undefined => (/^(\.\.)?\//.test(path) ? undefined : path);
 
-function frameOf(shape: Shape, sorter: KeySorter | undefined, topic: Frame["topic"]): Frame {
+function frameOf(
+  shape: Shape,
+  sorter: KeySorter | undefined,
+  kindOf: (topic: Topic, index: number) => string | undefined,
+): Frame {
   const at = (path: string): Shape | undefined => {
     sorter?.keep(path);
     return shapeAt(shape, path);
   };
   return {
-    topic,
+    kind(topic) {
+      const value = at(topic.path);
+      return value?.token === "string" ? kindOf(topic, value.index) : undefined;
+    },
     has: (path) => at(path) !== undefined,
     word(path) {
       const value = at(path);
@@ -68,9 +76,8 @@ export class FramePlan {
   /** Set for a message with a list of elements, and with the second if the frame has a number of its own. */
   readonly list: ListPlan | null = null;
   readonly counter: SequenceWriter | null = null;
-  /** Set where the type hangs on the topic, which is value `topicIndex` of the frame. */
-  byKind: Map<string, FramePlan> | null = null;
-  topicIndex = -1;
+  /** Set where the type hangs on a topic, which is value `index` of the frame. */
+  byKind: { topic: Topic; index: number; plans: Map<string, FramePlan> } | null = null;
 
   constructor(
     shape: Shape,
@@ -78,15 +85,11 @@ export class FramePlan {
     kind?: string,
   ) {
     const { venue, recorder, out, sorter } = context;
-    const topic = (): string | undefined => {
-      if (kind !== undefined || !venue.topic) return kind;
-      sorter?.keep(venue.topic.path);
-      const value = shapeAt(shape, venue.topic.path);
-      if (value?.token !== "string") return undefined;
-      this.byKind = new Map();
-      this.topicIndex = value.index;
-    };
-    this.typeName = shape.token === "object" ? venue.identify(frameOf(shape, sorter, topic)) : undefined;
+    const frame = frameOf(shape, sorter, (topic, index) => {
+      if (kind === undefined) this.byKind = { topic, index, plans: new Map() };
+      return kind;
+    });
+    this.typeName = shape.token === "object" ? venue.identify(frame) : undefined;
     this.type = venue.messages.findIndex(({ type }) => type === this.typeName);
     this.message = venue.messages[this.type];
     const stamps = { type: this.typeName ?? "", shape, fields: recorder.stamps, unused: undefined, label: "" };

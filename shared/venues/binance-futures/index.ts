@@ -13,10 +13,10 @@ import {
   isReply,
   PARTIAL_DEPTHS,
   STATISTICS,
+  STREAM,
   side,
   TRADE,
   time,
-  topic,
   typeByStream,
 } from "../binance/common.js";
 
@@ -106,13 +106,12 @@ export const binanceFutures: Venue = {
     ...CONTROL,
   ],
   typeKeys: ["e"],
-  topic,
   identify(frame) {
     if (isReply(frame)) return "reply";
     const event = eventOf(frame);
     if (event !== depthUpdate.type) return event ?? typeByStream(frame);
     // Only the stream's name tells a whole book from an update.
-    const kind = frame.topic?.() ?? "";
+    const kind = frame.kind(STREAM) ?? "";
     return /^(depth\d+|rpiDepth)$/.test(kind) ? kind : event;
   },
   refuses(frame) {

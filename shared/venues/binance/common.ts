@@ -1,7 +1,7 @@
 import type { Cell } from "../../model/cell.js";
 import * as f from "../../model/fields.js";
 import { BUY, SELL } from "../../model/tables.js";
-import { control, data, emptyAt, type Frame, type Message, other, type Venue } from "../../model/venue.js";
+import { control, data, emptyAt, type Frame, type Message, other, type Topic } from "../../model/venue.js";
 
 /** What Binance's spot and futures sockets share. */
 
@@ -92,7 +92,7 @@ export const eventOf = (frame: Frame): string | undefined => frame.word("data.e"
 export const isReply = (frame: Frame): boolean => ["result", "error", "code"].some((key) => frame.has(key));
 
 /** `btcusdt@depth5@100ms` is of the kind `depth5`. A stream of all markets, such as `!ticker@arr`, names no symbol. */
-export const topic: Venue["topic"] = {
+export const STREAM: Topic = {
   path: "stream",
   kind: (stream) => (stream.startsWith("!") ? stream.slice(1).split("@")[0] : (stream.split("@")[1] ?? stream)),
 };
@@ -111,6 +111,6 @@ const LISTED = new Map([
 /** The type of a frame that has no `e`. */
 export function typeByStream(frame: Frame): string | undefined {
   if (frame.has("lastUpdateId")) return depthSnapshot.type;
-  const kind = frame.topic?.();
+  const kind = frame.kind(STREAM);
   return LISTED.get(kind ?? "") ?? kind;
 }

@@ -16,7 +16,6 @@ import {
   side,
   TRADE,
   time,
-  topic,
   typeByStream,
   wholeBook,
 } from "./common.js";
@@ -66,7 +65,6 @@ export const binance: Venue = {
   ],
   recorder,
   typeKeys: ["e"],
-  topic,
   identify(frame) {
     if (isReply(frame)) return "reply";
     if (has(frame, "e")) return eventOf(frame);

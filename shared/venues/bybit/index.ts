@@ -1,3 +1,4 @@
+import type { Topic } from "../../lifecycle/messages.js";
 import * as f from "../../model/fields.js";
 import { BUY, SELL } from "../../model/tables.js";
 import { control, data, emptyAt, type Message, other, type Venue } from "../../model/venue.js";
@@ -97,6 +98,11 @@ const OTHER_TOPICS = [
   ...["kline_lt", "tickers_lt", "lt"],
 ];
 
+const TOPIC: Topic = {
+  path: "topic",
+  kind: (topic) => topic.split(".", topic.startsWith("orderbook.") ? 2 : 1).join("."),
+};
+
 export const bybit: Venue = {
   feed: "bybit",
   traits: { offBookTrades: ["block", "rpi"] },
@@ -109,14 +115,10 @@ export const bybit: Venue = {
     control("reply"),
   ],
   typeKeys: ["op"],
-  topic: {
-    path: "topic",
-    kind: (topic) => topic.split(".", topic.startsWith("orderbook.") ? 2 : 1).join("."),
-  },
   identify(frame) {
     if (frame.word("op") === "subscribe") return "subscribe";
     if (frame.has("op") || frame.has("success")) return "reply";
-    const kind = frame.topic?.();
+    const kind = frame.kind(TOPIC);
     return kind === ticker.type && frame.has("data.usdIndexPrice") ? spotTicker.type : kind;
   },
 };
