@@ -107,8 +107,8 @@ export const other: typeof control = (type, declaration) => ({ ...control(type, 
 export interface Frame {
   has(path: string): boolean;
   word(path: string): string | undefined;
-  /** The kind of the frame's topic. A venue has one `Topic`. */
-  kind(topic: Topic): string | undefined;
+  /** For `kindOf`, in a frame whose topic is no word. */
+  kind?(topic: Topic): string | undefined;
 }
 
 /** A string that holds both a kind of message and an instrument. `kind` runs once for each different string. */
@@ -117,15 +117,11 @@ export interface Topic {
   kind(text: string): string;
 }
 
-/** A parsed line as a frame. A list's keys are "0", "1" and so on. */
-export function parsedFrame(value: unknown): Frame {
-  const at = (path: string): unknown =>
-    path.split(".").reduce((node, key) => (Object.hasOwn(Object(node), key) ? Object(node)[key] : undefined), value);
-  return {
-    has: (path) => at(path) !== undefined,
-    kind: ({ path, kind }) => (typeof at(path) === "string" ? kind(String(at(path))) : undefined),
-    word: (path) => (["string", "boolean"].includes(typeof at(path)) && String(at(path))) || undefined,
-  };
+/** The kind of a frame's topic, for `identify`. A venue has one `Topic`. */
+export function kindOf(frame: Frame, topic: Topic): string | undefined {
+  if (frame.kind) return frame.kind(topic);
+  const text = frame.word(topic.path);
+  return text && topic.kind(text);
 }
 
 /** How a venue's order books behave, beyond snapshots and level changes. */
@@ -188,7 +184,7 @@ export interface Venue {
 }
 
 /** Empties a side of a quote whose price is the venue's way of saying that there is none. */
-export function emptyAt(sentinel: number, price: Cell, size?: Cell): void {
+export function emptyAt(sentinel: number, price: Cell, size?: Cell): undefined {
   if (price.value !== sentinel) return;
   price.clear();
   size?.clear();

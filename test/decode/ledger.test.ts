@@ -13,7 +13,7 @@ const snapshot = (...trades: object[]) => ({ feed: "trade_snapshot", trades });
 
 test("each line falls in one class, and is a row or an excluded element in the tables", async () => {
   const dice = diceOf(Number(process.env.SEED ?? 1));
-  const expected = { total: 600, data: 0, control: 0, duplicate: 0, invalid: 0, unknown: 0, empty: 0 };
+  const expected = { total: 600, data: 0, control: 0, other: 0, duplicate: 0, invalid: 0, unknown: 0, empty: 0 };
   const kept: string[] = [];
   const classes: string[] = [];
   const lines = TRADES.map((trade, index) => {

@@ -15,7 +15,9 @@ const probe: Venue = {
   messages: [
     ...(["decimal", "decimalString", "cents"] as const).map((kind) => message(kind, "trades", "price")),
     ...(["double", "doubleString"] as const).map((kind) => message(kind, "quotes", "volume")),
-    ...(["integer", "seconds", "millis", "isoTime"] as const).map((kind) => message(kind, "trades", "ts_event")),
+    ...(["integer", "seconds", "millis", "nanos", "millisOrMicros", "isoTime"] as const).map((kind) =>
+      message(kind, "trades", "ts_event"),
+    ),
     message("name", "trades", "instrument"),
     message("text", "trades", "trade_id"),
     message("json", "lifecycle", "details"),
@@ -48,15 +50,24 @@ function many<T>(count: number, make: (dice: Dice) => T): T[] {
 }
 
 /** The number times 10^places, if that is whole and smaller than `bound`. */
-function scaled(text: string, places: number, bound: bigint): bigint | undefined {
+function scaled(text: string, places: number, bound: bigint, isCut = false): bigint | undefined {
   const [digits, exponent = "0"] = text.toLowerCase().split("e");
   const [whole, fraction = ""] = digits.split(".");
   const shift = BigInt(places + Number(exponent) - fraction.length);
   const [top, bottom] = [BigInt(whole + fraction) * 10n ** (shift > 0 ? shift : 0n), 10n ** (shift < 0 ? -shift : 0n)];
-  return top % bottom === 0n && top / bottom < bound && top / bottom > -bound ? top / bottom : undefined;
+  return (isCut || top % bottom === 0n) && top / bottom < bound && top / bottom > -bound ? top / bottom : undefined;
 }
 
-const NUMBERS = many(3000, anyNumber);
+const NUMBERS = [
+  ...many(3000, anyNumber),
+  // Times as recorders and venues write them, and decimals that are padded or have an exponent.
+  ...many(
+    300,
+    (dice) =>
+      `${1_700_000_000 + dice(1e8)}${pick(dice, [".", ""])}${pick(dice, ["999999999", "000001000", dice(1e9)])}`,
+  ),
+  ...["1.500000000000000000", "-0.000100000000000000", "61685.9900000000000001", "1e3", "-2.5E+7", "5.0", "0e-30"],
+];
 const quoted = (text: string): string => `"${text}"`;
 
 test.each([
@@ -72,18 +83,31 @@ test.each([
   ["seconds", 6, String],
   ["millis", 3, String],
   ["millis", 3, quoted],
-])("%s are exact up to 2^53, or the line is invalid", (kind, places, write) => {
-  holds(kind, NUMBERS, write, (text) => {
-    const value = scaled(text, places, 2n ** 53n);
-    return value === undefined ? value : Number(value);
-  });
-});
+  ["nanos", -3, String],
+  ["nanos", -3, quoted],
+  ["millisOrMicros", 3, String],
+])(
+  "%s are exact up to 2^53, less a time's digits below the microsecond, or the line is invalid",
+  (kind, places, write) => {
+    holds(kind, NUMBERS, write, (text) => {
+      const isMicros = kind === "millisOrMicros" && Number(text) >= 1e14;
+      const value = scaled(text, isMicros ? 0 : places, 2n ** 53n, kind !== "integer");
+      return value === undefined ? value : Number(value);
+    });
+  },
+);
 
 test.each([
   ["double", String],
   ["doubleString", quoted],
 ])("a %s is the one that JSON.parse gives", (kind, write) => {
   holds(kind, NUMBERS, write, (text) => (Number.isFinite(JSON.parse(text)) ? JSON.parse(text) : undefined));
+});
+
+test("a number in a string is the same where its layout first held other text", () => {
+  holds("decimalString", ["none", ...NUMBERS], quoted, (text) =>
+    text === "none" ? undefined : scaled(text, 12, 10n ** 28n),
+  );
 });
 
 test("a string that is no number is never read as one", () => {
@@ -117,14 +141,14 @@ test("a time in any zone is exact to the microsecond", () => {
     const offset = pick(dice, [0, 0, 60 * (dice(2879) - 1439)]);
     const clock = (seconds: number): string => new Date(1000 * seconds).toISOString();
     const zone = offset ? (offset < 0 ? "-" : "+") + clock(Math.abs(offset)).slice(11, 16) : "Z";
-    const nanos = BigInt(second) * 10n ** 9n + BigInt(fraction.padEnd(9, "0"));
-    return { text: `"${clock(second + offset).slice(0, 19)}${fraction && "."}${fraction}${zone}"`, nanos };
+    const micros = second * 1e6 + Number(fraction.padEnd(6, "0").slice(0, 6));
+    return { text: `"${clock(second + offset).slice(0, 19)}${fraction && "."}${fraction}${zone}"`, micros };
   });
   holds(
     "isoTime",
     times,
     ({ text }) => text,
-    ({ nanos }) => (nanos % 1000n ? undefined : Number(nanos / 1000n)),
+    ({ micros }) => micros,
   );
 });
 

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import { CHECKS } from "../../shared/judge/checks/index.js";
+import { faultInVenue } from "../../shared/judge/declarations.js";
 import { VENUES } from "../../shared/venues/index.js";
 import { tempFolder, writeInto } from "../support/folder.js";
 import { findings, judgeLines, resultOf } from "../support/judge.js";
@@ -34,6 +35,19 @@ test("the guide's venue is read whole, and its book is replayed and held against
   expect([findings(report), report.lines.data, report.lines.control]).toEqual([{}, 3, 1]);
   expect(resultOf(report, "book_integrity").metrics.judged).toBe(2);
   expect(resultOf(report, "trades_vs_quotes").metrics.judged).toBe(1);
+});
+
+test("the guide's OKX is read whole, and a break in its chain of ids is a gap", async () => {
+  const lines = /```jsonl okx\n(.*?)\n```/s.exec(page)[1].split("\n");
+  const { venues } = await example("okx.mjs");
+  expect(faultInVenue(venues[0])).toBeUndefined();
+  VENUES.push(...venues);
+  const report = await judgeLines("okx", lines);
+  expect(findings(report)).toEqual({});
+  expect(report.lines).toMatchObject({ data: 4, other: 1, control: 2 });
+  expect(report.rows).toMatchObject({ trades: 1, book: 5, lifecycle: 1 });
+  const broken = lines.map((line) => line.replace('"prevSeqId":100', '"prevSeqId":108'));
+  expect(resultOf(await judgeLines("okx", broken), "exchange_seq_gaps").status).not.toBe("pass");
 });
 
 test("the guide's check takes its limit from the config, and gives evidence and an incident", async () => {

@@ -60,7 +60,7 @@ describe.each(Object.entries(SHAPES))("%s", (feed, shapes) => {
 
   test("each line has its class, and no shape that the venue sends has an undeclared field", async () => {
     const { lines: ledger } = await judgeLines(feed, lines);
-    for (const name of ["control", "invalid", "unknown"]) {
+    for (const name of ["control", "other", "invalid", "unknown"]) {
       expect(ledger[name], name).toBe(shapes.filter((shape) => shape.class === name).length);
     }
     const sound = lines.filter((_, index) => shapes[index].class !== "invalid");

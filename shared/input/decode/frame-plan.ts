@@ -1,7 +1,6 @@
-import type { Topic } from "../../lifecycle/messages.js";
 import { pathsOf, Read } from "../../model/fields.js";
 import type { Recorder } from "../../model/recorder.js";
-import type { Frame, Message, Venue } from "../../model/venue.js";
+import type { Frame, Message, Topic, Venue } from "../../model/venue.js";
 import type { KeySorter } from "../json/key-sorter.js";
 import { type Shape, shapeAt } from "../json/layout.js";
 import type { BatchBuilder } from "./batch-builder.js";

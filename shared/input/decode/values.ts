@@ -123,7 +123,9 @@ export function readTime(scanner: Scanner, slot: number, power: number, microsFr
     return readInteger(scanner, slot, mantissas[slot] < microsFrom ? power : 0, cell);
   rescan(scanner, slot);
   const mantissa = mantissas[slot];
-  const digits = scales[slot] - (mantissa / POWERS[scales[slot]] >= microsFrom ? 0 : power);
+  const scale = scales[slot];
+  const isMicros = (scale < 0 ? mantissa * POWERS[-scale] : mantissa / POWERS[scale]) >= microsFrom;
+  const digits = scale - (isMicros ? 0 : power);
   let time = mantissa * POWERS[-digits + 0];
   if (digits > 0) {
     const lost = mantissa > SAFE ? lostDigits(scanner.view, starts[slot], ends[slot], mantissa) : 0;

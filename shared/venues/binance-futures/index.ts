@@ -1,5 +1,5 @@
 import * as f from "../../model/fields.js";
-import { data, emptyAt, type Message, NO_ROW, other, type Venue } from "../../model/venue.js";
+import { data, emptyAt, kindOf, type Message, NO_ROW, other, type Venue } from "../../model/venue.js";
 import {
   aggTrade,
   body,
@@ -79,7 +79,7 @@ const markPrice = data("markPriceUpdate", "quotes", {
   },
   unused: [...ENVELOPE, "P", "ap"],
   // A contract with a delivery date has no funding.
-  adjust: (quote) => void emptyAt(0, quote.next_funding_time),
+  adjust: (quote) => emptyAt(0, quote.next_funding_time),
 });
 
 const OTHER_EVENTS = [
@@ -111,7 +111,7 @@ export const binanceFutures: Venue = {
     const event = eventOf(frame);
     if (event !== depthUpdate.type) return event ?? typeByStream(frame);
     // Only the stream's name tells a whole book from an update.
-    const kind = frame.kind(STREAM) ?? "";
+    const kind = kindOf(frame, STREAM) ?? "";
     return /^(depth\d+|rpiDepth)$/.test(kind) ? kind : event;
   },
   refuses(frame) {

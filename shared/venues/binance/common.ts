@@ -1,7 +1,7 @@
 import type { Cell } from "../../model/cell.js";
 import * as f from "../../model/fields.js";
 import { BUY, SELL } from "../../model/tables.js";
-import { control, data, emptyAt, type Frame, type Message, other, type Topic } from "../../model/venue.js";
+import { control, data, emptyAt, type Frame, kindOf, type Message, other, type Topic } from "../../model/venue.js";
 
 /** What Binance's spot and futures sockets share. */
 
@@ -111,6 +111,6 @@ const LISTED = new Map([
 /** The type of a frame that has no `e`. */
 export function typeByStream(frame: Frame): string | undefined {
   if (frame.has("lastUpdateId")) return depthSnapshot.type;
-  const kind = frame.kind(STREAM);
+  const kind = kindOf(frame, STREAM);
   return LISTED.get(kind ?? "") ?? kind;
 }

@@ -1,7 +1,6 @@
-import type { Topic } from "../../lifecycle/messages.js";
 import * as f from "../../model/fields.js";
 import { BUY, SELL } from "../../model/tables.js";
-import { control, data, emptyAt, type Message, other, type Venue } from "../../model/venue.js";
+import { control, data, emptyAt, kindOf, type Message, other, type Topic, type Venue } from "../../model/venue.js";
 
 const ENVELOPE = ["/topic", "/type", "/ts", "/cs", "/id"];
 const is_snapshot = f.required(f.word("/type", { snapshot: 1, delta: 0 }));
@@ -83,14 +82,17 @@ const ticker = data("tickers", "quotes", {
     ...["delta", "gamma", "vega", "theta"],
   ],
   changesOnly: true,
-  adjust: (quote) => void emptyAt(0, quote.next_funding_time),
+  adjust(quote) {
+    emptyAt(0, quote.last_price);
+    emptyAt(0, quote.next_funding_time);
+  },
 });
 
 const spotTicker = data("tickers.spot", "quotes", {
   body: "data",
   fields: TICKER,
   unused: [...TICKER_UNUSED, "usdIndexPrice"],
-  adjust: (quote) => void emptyAt(0, quote.last_price),
+  adjust: (quote) => emptyAt(0, quote.last_price),
 });
 
 const OTHER_TOPICS = [
@@ -118,7 +120,7 @@ export const bybit: Venue = {
   identify(frame) {
     if (frame.word("op") === "subscribe") return "subscribe";
     if (frame.has("op") || frame.has("success")) return "reply";
-    const kind = frame.kind(TOPIC);
+    const kind = kindOf(frame, TOPIC);
     return kind === ticker.type && frame.has("data.usdIndexPrice") ? spotTicker.type : kind;
   },
 };

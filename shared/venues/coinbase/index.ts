@@ -48,7 +48,7 @@ const book = data("l2_data", "book", {
   },
   unused: ENVELOPE,
   sequence,
-  adjust: (row) => void emptyAt(0, row.ts_event),
+  adjust: (row) => emptyAt(0, row.ts_event),
 });
 
 const TICKER = {
@@ -88,7 +88,7 @@ const tickerBatch = data("ticker_batch", "quotes", {
   fields: TICKER,
   // They are sent empty.
   unused: [...TICKER_UNUSED, "best_bid", "best_bid_quantity", "best_ask", "best_ask_quantity"],
-  adjust: (quote) => void emptyAt(0, quote.last_price),
+  adjust: (quote) => emptyAt(0, quote.last_price),
 });
 
 const status = data("status", "lifecycle", {

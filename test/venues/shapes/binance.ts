@@ -75,9 +75,50 @@ export const BINANCE: WireShape[] = [
     class: "control",
   },
   {
+    name: "a trade on the plain socket, in microseconds",
+    line: `{"e":"trade","E":${MILLIS}124,"s":"ETHEUR","t":4,"p":"2100.1","q":"0.5","T":${MILLIS}123,"m":false,"M":true}`,
+    trades: [{ ...row(4, "buy"), ts_event: "00:05:00.000123" }],
+  },
+  {
+    name: "an aggregate trade",
+    line: frame(
+      "aggTrade",
+      `"e":"aggTrade","E":${MILLIS},"s":"SOLEUR","a":4,"p":"2100.1","q":"0.5","f":8,"l":9,"T":${MILLIS},"m":true,"M":true`,
+    ),
+    trades: [{ ...row(4, "sell"), instrument: "SOLEUR" }],
+  },
+  {
+    name: "a block trade, with the id of a plain one",
+    line: frame(
+      "blockTrade",
+      `"e":"blockTrade","E":${MILLIS},"s":"ETHEUR","t":1,"p":"2100.1","q":"0.5","T":${MILLIS},"m":true`,
+    ),
+    trades: [{ ...row(1, "sell"), exchange_seq: null, trade_type: "block" }],
+  },
+  {
+    name: "partial depth, whose symbol is in its stream",
+    line: '{"stream":"soleur@depth5@100ms","data":{"lastUpdateId":60,"bids":[["9.5","1"]],"asks":[["9.6","2"]]}}',
+    book: bookRows(
+      { instrument: "SOLEUR", is_snapshot: true, exchange_seq: 60 },
+      ["bid", "9.5", "1"],
+      ["ask", "9.6", "2"],
+    ),
+  },
+  { name: "a candle", line: frame("kline_1m", '"e":"kline","s":"ETHEUR","k":{"o":"1"}'), class: "other" },
+  {
+    name: "every market's statistics",
+    line: '{"stream":"!ticker_1h@arr","data":[{"e":"1hTicker","s":"ETHEUR"}]}',
+    class: "other",
+  },
+  {
+    name: "the same on the plain socket",
+    line: '[{"e":"24hrMiniTicker","s":"A"},{"e":"24hrMiniTicker","s":"B"}]',
+    class: "other",
+  },
+  {
     name: "a stream with no declaration",
-    line: frame("aggTrade", '"e":"aggTrade","s":"ETHEUR"'),
+    line: frame("rumour", '"e":"rumour","s":"ETHEUR"'),
     class: "unknown",
-    excluded: [/"aggTrade"/],
+    excluded: [/"rumour"/],
   },
 ];

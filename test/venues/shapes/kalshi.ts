@@ -21,6 +21,8 @@ const restRow = (id: string, second: number) => ({
 const MARKET_BODY = `{"market_ticker":"RAIN-26","event_type":"created","open_ts":${SECONDS},"close_ts":${SECONDS + 60},"additional_metadata":{"title":"Rain in \\"Oslo\\"?","floor_strike":12.50}}`;
 const EVENT_BODY = '{"event_ticker":"RAIN","series_ticker":"WEATHER","title":"Rain"}';
 
+const ENDED = { ts_event: "00:05:00", settled_ts: "00:05:00" };
+
 export const KALSHI: WireShape[] = [
   {
     name: "a ticker in cents",
@@ -161,13 +163,68 @@ export const KALSHI: WireShape[] = [
     name: "a market's lifecycle",
     line: `{"type":"market_lifecycle_v2","sid":4,"msg":${MARKET_BODY}}`,
     lifecycle: [
-      { instrument: "RAIN-26", event: "created", open_ts: "00:05:00", close_ts: "00:06:00", details: MARKET_BODY },
+      {
+        instrument: "RAIN-26",
+        event: "created",
+        title: 'Rain in "Oslo"?',
+        open_ts: "00:05:00",
+        close_ts: "00:06:00",
+        details: MARKET_BODY,
+      },
     ],
   },
   {
     name: "an event's lifecycle",
     line: `{"type":"event_lifecycle","sid":4,"msg":${EVENT_BODY}}`,
-    lifecycle: [{ instrument: "RAIN", market: "WEATHER", event: "event_lifecycle", details: EVENT_BODY }],
+    lifecycle: [
+      { instrument: "RAIN", market: "WEATHER", event: "event_lifecycle", title: "Rain", details: EVENT_BODY },
+    ],
+  },
+  ...(
+    [
+      [
+        "determined",
+        `"result":"scalar","determination_ts":${SECONDS},"settlement_value":"0.2500"`,
+        { ...ENDED, settlement_value: "0.25" },
+      ],
+      ["determined", `"result":"yes","determination_ts":${SECONDS}`, { ...ENDED, settlement_value: "1" }],
+      ["settled", `"settled_ts":${SECONDS}`, ENDED],
+      ["metadata_updated", '"yes_sub_title":"Over 3 mm"', { outcome: "Over 3 mm" }],
+      [
+        "price_level_structure_updated",
+        '"price_ranges":[{"start":"0","end":"0.1","step":"0.0010"},{"step":"0.01"}]',
+        { tick_size: "0.001" },
+      ],
+      ["price_level_structure_updated", '"price_ranges":[]', {}],
+    ] as const
+  ).map(([event, rest, facts]) => {
+    const details = `{"market_ticker":"RAIN-26","event_type":"${event}",${rest}}`;
+    const line = `{"type":"multivariate_market_lifecycle","sid":4,"msg":${details}}`;
+    return { name: `${event} with ${rest}`, line, lifecycle: [{ instrument: "RAIN-26", event, ...facts, details }] };
+  }),
+  {
+    name: "a block trade",
+    line: frame(
+      "trade",
+      `"trade_id":"b1","yes_price_dollars":"0.3","count_fp":"900.00","taker_side":"yes","is_block_trade":true,"ts":${SECONDS}`,
+    ),
+    trades: [
+      {
+        instrument: "RAIN-26",
+        ts_event: "00:05:00",
+        price: "0.3",
+        size: "900",
+        side: "buy",
+        trade_id: "b1",
+        is_snapshot: false,
+        trade_type: "block",
+      },
+    ],
+  },
+  {
+    name: "a change of fees",
+    line: '{"type":"event_fee_update","sid":4,"seq":9,"msg":{"event_ticker":"RAIN"}}',
+    class: "other",
   },
   { name: "subscribed", line: '{"id":1,"type":"subscribed","msg":{"channel":"ticker","sid":1}}', class: "control" },
   { name: "unsubscribed", line: '{"id":2,"sid":1,"type":"unsubscribed"}', class: "control" },
@@ -180,5 +237,5 @@ export const KALSHI: WireShape[] = [
     excluded: [/price is mistyped/],
   },
   { name: "a ticker with no price", line: ticker('"volume":1'), class: "invalid", excluded: [/is missing/] },
-  { name: "a type with no declaration", line: frame("fill", '"count":1'), class: "unknown", excluded: [/"fill"/] },
+  { name: "a type with no declaration", line: frame("rumour", '"count":1'), class: "unknown", excluded: [/"rumour"/] },
 ];

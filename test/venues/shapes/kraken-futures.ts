@@ -31,7 +31,7 @@ export const KRAKEN_FUTURES: WireShape[] = [
         ...{ ...AT, bid_price: "140.5", bid_size: "12", ask_price: "140.75", ask_size: "3.5", last_price: "140.6" },
         ...{ volume: 1.5e6, volume_quote: 2.1e8, open: 139, high: 141, low: 138, change_pct: 1.151079136690647 },
         ...{ index_price: 140.61, mark_price: 140.62500000001, open_interest: 77, next_funding_time: "01:00:00" },
-        ...{ funding_rate: -0.000123456789012345, funding_rate_prediction: 6.2e-11 },
+        ...{ funding_rate: -0.000123456789012345, funding_rate_prediction: 6.2e-11, suspended: false },
       },
     ],
   },

@@ -76,7 +76,30 @@ export const KRAKEN: WireShape[] = [
   {
     name: "status, with an id past int64",
     line: '{"channel":"status","type":"update","data":[{"system":"online","connection_id":18446744073709551615}]}',
-    class: "control",
+    lifecycle: [{ event: "status", details: '{"system":"online","connection_id":18446744073709551615}' }],
+  },
+  {
+    name: "the pairs and their ticks",
+    line: '{"channel":"instrument","type":"snapshot","data":{"assets":[{"id":"EUR"}],"pairs":[{"symbol":"ETH/EUR","status":"online","price_increment":1e-2}]}}',
+    lifecycle: [
+      {
+        instrument: "ETH/EUR",
+        event: "instrument",
+        tick_size: "0.01",
+        details: '{"symbol":"ETH/EUR","status":"online","price_increment":1e-2}',
+      },
+    ],
+  },
+  {
+    name: "a change of assets alone",
+    line: '{"channel":"instrument","type":"update","data":{"assets":[{"id":"EUR"}]}}',
+    class: "other",
+  },
+  { name: "a candle", line: frame("ohlc", "update", '"open":1'), class: "other" },
+  {
+    name: "a ticker dated 1970",
+    line: '{"channel":"ticker","type":"update","data":[{"symbol":"NEW/EUR","bid":1,"timestamp":"1970-01-01T00:00:00.000000Z"}]}',
+    quotes: [{ instrument: "NEW/EUR", bid_price: "1" }],
   },
   {
     name: "an answer to subscribe",
@@ -86,8 +109,8 @@ export const KRAKEN: WireShape[] = [
   { name: "pong", line: '{"method":"pong","req_id":1}', class: "control" },
   {
     name: "a channel with no declaration",
-    line: frame("ohlc", "update", '"open":1'),
+    line: frame("rumour", "update", '"open":1'),
     class: "unknown",
-    excluded: [/"ohlc"/],
+    excluded: [/"rumour"/],
   },
 ];

@@ -1,4 +1,4 @@
-import { bookRows, MILLIS, type WireShape } from "./shape.js";
+import { bookRows, MILLIS, type Row, type WireShape } from "./shape.js";
 
 const [YES, NO] = ["7", "4"].map((digit) => digit.repeat(77));
 const frame = (type: string, body: string): string =>
@@ -13,7 +13,23 @@ const TRADE = frame(
 const AT = { instrument: YES, market: "0xab", ts_event: "00:05:00" };
 const SNAPSHOT = { ...AT, is_snapshot: true };
 const LIVE = { ...AT, is_snapshot: false };
-const TRADE_ROW = { ...LIVE, price: "0.456", size: "219.217767", side: "sell", fee_rate_bps: "0" };
+const TRADE_ROW = {
+  ...LIVE,
+  price: "0.456",
+  size: "219.217767",
+  side: "sell",
+  fee_rate_bps: "0",
+  transaction_hash: "0x2",
+};
+const ASSETS = `"assets_ids":["${YES}","${NO}"],"outcomes":["Yes","No"]`;
+
+/** A lifecycle message, which is kept whole in each of its rows, without the recorder's stamps. */
+const told = (event: string, body: string, ...rows: Row[]): WireShape => ({
+  name: `${event} with ${body.slice(-30)}`,
+  line: frame(event, body),
+  lifecycle: rows.map((row) => ({ ...AT, event, details: frame(event, body), ...row })),
+});
+const RESOLVED = { settled_ts: "00:05:00" };
 
 export const POLYMARKET: WireShape[] = [
   {
@@ -61,8 +77,8 @@ export const POLYMARKET: WireShape[] = [
     quotes: [AT],
   },
   {
-    name: "a list of control, data and an unknown type",
-    line: `[${frame("new_market", '"slug":"a"')},${TRADE},${frame("order", '"id":"1"')}]`,
+    name: "a list of data and an unknown type",
+    line: `[${TRADE},${frame("order", '"id":"1"')}]`,
     class: "unknown",
     trades: [TRADE_ROW],
     excluded: [/"order"/],
@@ -73,11 +89,44 @@ export const POLYMARKET: WireShape[] = [
     class: "invalid",
     excluded: [/price is mistyped/],
   },
-  ...["new_market", "market_resolved", "tick_size_change"].map((name) => ({
-    name,
-    line: frame(name, `"assets_ids":["${YES}","${NO}"]`),
-    class: "control" as const,
-  })),
+  told(
+    "new_market",
+    `"question":"Rain?",${ASSETS},"order_price_min_tick_size":"0.01","line":1.50`,
+    { title: "Rain?", outcome: "Yes", tick_size: "0.01" },
+    { instrument: NO, title: "Rain?", outcome: "No", tick_size: "0.01" },
+  ),
+  told(
+    "market_resolved",
+    `${ASSETS},"winning_asset_id":"${NO}"`,
+    { ...RESOLVED, outcome: "Yes", settlement_value: "0" },
+    { ...RESOLVED, instrument: NO, outcome: "No", settlement_value: "1" },
+  ),
+  told("market_resolved", ASSETS, { ...RESOLVED, outcome: "Yes" }, { ...RESOLVED, instrument: NO, outcome: "No" }),
+  told("tick_size_change", `"asset_id":"${YES}","old_tick_size":"0.01","new_tick_size":"0.001"`, {
+    tick_size: "0.001",
+  }),
+  {
+    name: "a market with no assets",
+    line: frame("new_market", '"slug":"a"'),
+    class: "invalid",
+    excluded: [/instrument is missing/],
+  },
+  {
+    name: "a numbered book",
+    line: book(YES, '"bids":[],"asks":[],"epoch":"e-1","seq":7'),
+    book: bookRows({ ...SNAPSHOT, exchange_seq: 7 }),
+  },
+  {
+    name: "a book with no epoch, which is not numbered",
+    line: book(YES, '"bids":[],"epoch":"","seq":0'),
+    book: bookRows(SNAPSHOT),
+  },
+  {
+    name: "best_bid_ask with blank sides",
+    line: frame("best_bid_ask", `"asset_id":"${YES}","best_bid":"","best_ask":"","spread":""`),
+    quotes: [AT],
+  },
+  { name: "a refused request", line: "INVALID OPERATION", class: "control" },
   { name: "PONG", line: "PONG", class: "control" },
   { name: "an empty list", line: "[ ]", class: "control" },
   {

@@ -3,7 +3,7 @@ export interface WireShape {
   name: string;
   line: string;
   /** `data` if left out. */
-  class?: "control" | "duplicate" | "invalid" | "unknown";
+  class?: "control" | "other" | "duplicate" | "invalid" | "unknown";
   /** For each table, its rows in order. A column that is left out must be null. */
   trades?: Row[];
   quotes?: Row[];

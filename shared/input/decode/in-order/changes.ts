@@ -14,7 +14,10 @@ const CARRIED = Object.entries<ColumnKind>(CANONICAL_TABLES.quotes).flatMap(([na
 });
 
 /** A price of 0 says that there is none, and then there is no size either. */
-const EMPTIED = [["bid_price", "bid_size"], ["ask_price", "ask_size"], ["last_price"]];
+const EMPTIED = [
+  ["bid_price", "bid_size"],
+  ["ask_price", "ask_size"],
+];
 const SIDES = ["bid_price", "bid_size", "ask_price", "ask_size"];
 
 export interface LastQuote {
