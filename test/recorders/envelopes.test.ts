@@ -124,6 +124,8 @@ test.each([
   ["with a zone", textOf(written(TRADES, (frame) => `2026-07-01 00:00:00.123 ${frame}`))],
   ["declare a recorder", textOf(written(TRADES, (frame) => `[12:00:01] INFO ${frame}`))],
   ["one JSON document", JSON.stringify({ messages: TRADES })],
+  ["carriage return", written(TRADES).join("\r")],
+  ["CSV", textOf(written(TRADES, (frame) => `"${frame.replaceAll('"', '""')}"`))],
   ["json.dumps", "{'feed': 'heartbeat'}\n"],
   ["--feed kalshi", '{"type":"ticker","sid":1,"msg":{"market_ticker":"A"}}\n'],
 ])("%s is named, case %#", async (cause, content) => {

@@ -17,7 +17,7 @@ export const ENVELOPES: [string, (frame: string, ms: number) => string][] = [
     (frame, ms) =>
       `${iso(ms + 7_200_000)
         .replace("T", " ")
-        .replace("Z", "+02:00")} | ${frame}`,
+        .replace("Z", "+0200")} | ${frame}`,
   ],
   ["cryptofeed", (frame, ms) => `${(ms / 1000).toFixed(3)}0009: ${frame}`],
   ["cryptofeed 3", (frame, ms) => JSON.stringify({ t: "recv", conn: "X.ws.1", ts: ms / 1000, data: frame })],

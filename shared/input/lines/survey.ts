@@ -59,7 +59,9 @@ export function survey(
     const head = { name: file.name, lines: isNumbered ? lines.slice(0, NUMBERED_LINES) : lines };
     const guesses = guessesFor(head, venue, reading);
     const isPlain = guesses[0].recorder === ssmd;
-    const refusal = (isPlain ? formOf(head.lines, venue) : undefined) ?? refusalOf(head.lines, venue, reading.venues);
+    const refusal =
+      (isPlain || (lines.length === 1 && lines[0].includes("\r")) ? formOf(head.lines, venue) : undefined) ??
+      refusalOf(head.lines, venue, reading.venues);
     if (isNumbered && isPlain && guesses.length === 1)
       return { ...UNTRIED, file, index, envelope: envelopeOf(ssmd), label: ssmd.name, isNumbered, refusal };
 

@@ -20,6 +20,7 @@ export function formOf(lines: readonly string[], venue: Venue): string | undefin
   const archive = Object.entries(ARCHIVES).find(([, start]) => start.test(first));
   if (archive) return `it is compressed with ${archive[0]}, and only gzip and zstd are read: decompress it`;
   if (first.startsWith("\ufffd\ufffd") && first.includes("\0")) return "it is UTF-16 text: save it as UTF-8";
+  if (/[}\]]\r[^\r]/.test(first)) return "its lines end in a carriage return alone: save it with newlines";
   if (/^[[{]+$/.test(first) || (first.startsWith("[") && most(lines, (line) => line.endsWith(","))))
     return `it is one JSON document over many lines, and ${ONE_A_LINE}: convert it with jq -c '${first.startsWith("[") ? ".[]" : "."}'`;
   const lead = (line: string): string => (isObject(jsonIn(line)) ? line.slice(0, line.search(JSON_START)).trim() : "");
@@ -29,7 +30,7 @@ export function formOf(lines: readonly string[], venue: Venue): string | undefin
   }
   if (most(lines, (line) => /^\{'/.test(line)))
     return `its lines are Python's print of each frame, and ${ONE_A_LINE}: save them with json.dumps`;
-  if (most(lines, (line) => /^[^{[\ufffd]*[,;\t][^\ufffd]*$/.test(line)))
+  if (most(lines, (line) => /^[^{[,;\t]*[,;\t]|\{""\w/.test(line) && !line.includes("\ufffd")))
     return `it is CSV or another table, and ${ONE_A_LINE}: record the socket's messages as they come`;
   return undefined;
 }

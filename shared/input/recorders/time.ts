@@ -1,6 +1,6 @@
 import { copyBytes, viewOf } from "../../base/bytes.js";
 import { parseIsoTime } from "../decode/iso-time.js";
-import { digitPairs, isDigit, joinPairs, MINUS, nonDigits, POINT, ZERO } from "../json/tokens.js";
+import { COLON, digitPairs, isDigit, joinPairs, MINUS, nonDigits, POINT, ZERO } from "../json/tokens.js";
 
 /** In microseconds, a time from 2001 to 2100 has this many digits, and is below the second. */
 const [DIGITS, LATEST] = [16, 4.1e15];
@@ -20,7 +20,11 @@ function readText(view: DataView, start: number, end: number): number {
   copyBytes(view, zone, end, text, kept);
   // RFC 3339 allows a space for the T, and Python prints one.
   if (text.getUint8(10) === 0x20) text.setUint8(10, 0x54);
-  return parseIsoTime(text, 0, kept + end - zone);
+  if (end - zone !== "+0000".length) return parseIsoTime(text, 0, kept + end - zone);
+  // strftime's %z has no colon.
+  text.setUint16(kept + 4, text.getUint16(kept + 3));
+  text.setUint8(kept + 3, COLON);
+  return parseIsoTime(text, 0, kept + "+00:00".length);
 }
 
 /**
