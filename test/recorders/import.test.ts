@@ -4,11 +4,12 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { importCaptures } from "../../shared/platform/import/index.js";
 import { Workers } from "../../shared/platform/threads/workers.js";
+import { kalshiTrades, parquetDataset, trade } from "../parquet/tables.js";
 import { tickgate } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { writeDataset } from "../support/dataset.js";
 import { tempFolder, writeInto } from "../support/folder.js";
-import { configOf, findings, judgePaths } from "../support/judge.js";
+import { configOf, findings, judgePaths, resultOf } from "../support/judge.js";
 import { futuresTrades } from "../support/trades.js";
 import { textOf, written } from "./forms.js";
 
@@ -131,4 +132,14 @@ test("manifest takes many folders, and refuses one that holds three days", () =>
   const { code, stderr, json } = tickgate(["manifest", ...folders, "--feed", feed, "--json"]);
   expect([code, json().map(({ manifest }) => manifest.date)]).toEqual([2, [DATES[0], DATES[2]]]);
   expect(stderr).toMatch(/2026-07-02: .*tickgate import/);
+});
+
+test("manifest makes a dataset of Parquet alone, and a file that then goes is missed", async () => {
+  const { folder } = await parquetDataset({ "trade_0000.parquet": trade(kalshiTrades()) });
+  fs.rmSync(join(folder, "manifest.json"));
+  expect(tickgate(["manifest", folder, "--feed", "kalshi", "--part-day"]).code).toBe(0);
+  const report = await judgePaths(folder);
+  expect([report.source, report.rows.trades, findings(report)]).toEqual(["parquet", 1000, {}]);
+  fs.rmSync(join(folder, "trade_0000.parquet"));
+  expect(resultOf(await judgePaths(folder), "data_completeness").detail).toContain("absent: trade_0000.parquet");
 });

@@ -100,7 +100,8 @@ export async function* blocksOf(
   const buffers = isSmall ? smallBuffers : blockBuffers;
   const cutter = new Cutter(buffers.take(), 0, buffers);
   try {
-    for await (const chunk of inflate(stored, size)) yield* cutter.add(chunk);
+    for await (const chunk of inflate(stored, size, isSmall ? SMALL_BLOCK_BYTES / 16 : undefined))
+      yield* cutter.add(chunk);
   } catch (error) {
     if (error instanceof DamagedFile) yield* cutter.finish();
     throw error;

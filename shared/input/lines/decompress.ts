@@ -24,18 +24,19 @@ const PIECE_BYTES = 128 * 1024;
 export async function* inflate(
   chunks: AsyncIterable<Uint8Array> | Uint8Array[],
   size: number,
+  pieceBytes = PIECE_BYTES,
 ): AsyncGenerator<Uint8Array> {
   let codec: Decompressor | undefined;
   let [bytesIn, bytesOut] = [0, 0];
   try {
     for await (const chunk of chunks) {
-      if (bytesIn === 0) codec = await decompressorFor(chunk, size);
+      if (bytesIn === 0) codec = await decompressorFor(chunk, Math.min(size, pieceBytes));
       if (!codec) {
         bytesIn += chunk.length;
         yield chunk;
       }
-      for (let at = 0; codec && at < chunk.length; at += PIECE_BYTES) {
-        const piece = chunk.subarray(at, at + PIECE_BYTES);
+      for (let at = 0; codec && at < chunk.length; at += pieceBytes) {
+        const piece = chunk.subarray(at, at + pieceBytes);
         bytesIn += piece.length;
         for await (const text of codec.feed(piece)) {
           yield text;

@@ -37,7 +37,7 @@ async function* storedBytes(
   isCrowded: boolean,
 ): AsyncGenerator<Uint8Array> {
   const hash = checksums ? createHash("sha256") : undefined;
-  const chunks = isCrowded ? inRanges(store, file.object, 2 ** 16, 2 ** 20) : store.read(file.object);
+  const chunks = isCrowded ? inRanges(store, file.object, 2 ** 16, 2 ** 19) : store.read(file.object);
   for await (const chunk of chunks) {
     hash?.update(chunk);
     onRead(chunk.length);
