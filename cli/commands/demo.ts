@@ -8,7 +8,7 @@ import { isStaged } from "../../shared/lifecycle/staging.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { emptyOwnFolder, writeInventory } from "../../shared/platform/local/inventory.js";
 import { isOwnPage } from "../../shared/report/layout.js";
-import { archive } from "../../shared/sample/archive.js";
+import { archive, byDay } from "../../shared/sample/archive.js";
 import { type SampleLine, sampleDay } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
 import { act, tellErrors } from "../act.js";
@@ -47,9 +47,9 @@ function isDerived(dir: string, name: string): boolean {
 function makeDays(dir: string, root: string): void {
   emptyOwnFolder(dir, "--dir", (name) => isDerived(dir, name));
   for (const [feed, fault] of Object.entries(FAULTS) as [SampleFeed, Fault][]) {
-    archive(sampleDay({ feed, date: FIRST_DAY }), { root, feed, date: FIRST_DAY });
-    const faulty = [...sampleDay({ feed, date: SECOND_DAY, seed: 2 })].flatMap(fault);
-    archive(faulty, { root, feed, date: SECOND_DAY });
+    for (const [date, lines] of byDay(sampleDay({ feed, date: FIRST_DAY, days: 2 }), FIRST_DAY, 2)) {
+      archive(date === FIRST_DAY ? lines : lines.flatMap(fault), { root, feed, date });
+    }
   }
   writeInventory(dir);
 }

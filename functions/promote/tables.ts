@@ -114,7 +114,7 @@ function formerFiles(canonical: ObjectStore, state: DatasetState, archives: Inte
  * The plan keeps the publish's `archives`, not to be made again, but for a later attempt that finds no record.
  */
 export async function planRestoration(
-  { canonical, work }: Platform,
+  { canonical, work, exclusive }: Platform,
   state: DatasetState,
   via: string,
   at: Date,
@@ -126,7 +126,7 @@ export async function planRestoration(
   // A stale worker could yet remove these. Written again, they have a generation that it does not know.
   const doomed = [...removals, ...planned.map(({ to, replaces }) => ({ name: to, generation: replaces }))];
   const isDoomed = (path: string): boolean =>
-    doomed.some(({ name, generation }) => name === path && generation === present.get(path)?.generation);
+    !exclusive && doomed.some(({ name, generation }) => name === path && generation === present.get(path)?.generation);
   const checksums = await checksumsOf(canonical, present);
   const files = (await publishedFiles(canonical, state)) ?? (await formerFiles(canonical, state, archives));
   // With no record and no archive to go by, nothing says that the tables are wrong.

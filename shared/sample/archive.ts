@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { MILLISECOND } from "../base/time.js";
+import { MILLISECOND, toDate } from "../base/time.js";
 import { MANIFEST } from "../input/listing/files.js";
 import type { SampleLine } from "./day.js";
 import { GzipFile } from "./gzip-file.js";
+import { DAY_MS } from "./plan.js";
 
 const LATENCY_MS = 40;
 
@@ -35,9 +36,10 @@ export function archive(lines: Iterable<SampleLine>, options: ArchiveOptions): s
   let open: GzipFile | undefined;
   let opened = midnight;
   for (const line of lines) {
-    if (!open || line.ms >= opened + rotation) {
+    const ms = Math.min(line.ms, midnight + DAY_MS - 1);
+    if (!open || ms >= opened + rotation) {
       open?.close();
-      opened = line.ms - ((line.ms - midnight) % rotation);
+      opened = ms - ((ms - midnight) % rotation);
       const name = `${new Date(opened).toISOString().slice(11, 16).replace(":", "")}.jsonl.gz`;
       open = new GzipFile(join(folder, name), options.gzipLevel);
       files.push({ name, records: 0 });
@@ -48,4 +50,21 @@ export function archive(lines: Iterable<SampleLine>, options: ArchiveOptions): s
   open?.close();
   writeFileSync(join(folder, MANIFEST), JSON.stringify({ feed, date, format: "jsonl", files }, null, 2));
   return folder;
+}
+
+export const receivedAt = ({ ms, latency = LATENCY_MS }: SampleLine): number => ms + latency;
+
+/** The lines of a run of days, by the date of each. The archiver turns to a new day by its own clock. */
+export function byDay(lines: Iterable<SampleLine>, first: string, days: number): [string, SampleLine[]][] {
+  const midnight = Date.parse(first);
+  const split = Array.from({ length: days }, (_, day): [string, SampleLine[]] => [
+    toDate((midnight + day * DAY_MS) * MILLISECOND),
+    [],
+  ]);
+  let day = 0;
+  for (const line of lines) {
+    while (day + 1 < days && receivedAt(line) >= midnight + (day + 1) * DAY_MS) day++;
+    split[day][1].push(line);
+  }
+  return split;
 }

@@ -14,24 +14,20 @@ export interface SampleLine extends Frame {
   seq: number;
   /** From exchange time to the recorder's stamp, in milliseconds, if it is not the usual. */
   latency?: number;
+  /** What it tells of. A book's event has the true book with it. */
+  event?: MarketEvent;
 }
 
 const FIRST_SEQ = 1_000_001;
 
-/** Bare text has no brace to take the recorder's stamps, and gets no number of its own. */
-function numbering(): (frame: Frame) => number {
-  let next = FIRST_SEQ;
-  return ({ text }) => (text === "PONG" ? next - 1 : next++);
-}
-
-/** Turns one day's events, in order, into lines. */
+/** Turns events, in order, into lines. Bare text uses up a number too, though it has no brace to show it. */
 function recorder(plan: Plan): (event: MarketEvent) => SampleLine[] {
   const dialect = plan.venue.dialect(plan, seeded(~plan.seed));
-  const numberOf = numbering();
+  let seq = FIRST_SEQ;
   return (event) => {
     const say = dialect[event.kind === "replay" ? "trade" : event.kind] as (event: MarketEvent) => Frame[];
     const { ms, latency } = event;
-    return say(event).map((frame) => ({ type: frame.type, text: frame.text, ms, seq: numberOf(frame), latency }));
+    return say(event).map((frame) => ({ type: frame.type, text: frame.text, ms, seq: seq++, latency, event }));
   };
 }
 
@@ -45,7 +41,7 @@ function* play(plan: Plan, heard?: MarketEvent[]): Generator<SampleLine> {
   }
 }
 
-/** A healthy, made-up day of one feed, a line at a time. The same options always give the same lines. */
+/** A healthy, made-up day of one feed, or a run of days, a line at a time. The same options always give the same lines. */
 export const sampleDay = (options: DayOptions): Generator<SampleLine> => play(planOf(options));
 
 /** The events behind that day. Edit them, and `recorded` gives the lines of a venue that sent those instead. */
@@ -59,7 +55,5 @@ export const recorded = (events: readonly MarketEvent[], options: DayOptions): S
   events.flatMap(recorder(planOf(options)));
 
 /** Numbers the lines again, as if the recorder had been sent just these. */
-export function renumbered(lines: readonly SampleLine[]): SampleLine[] {
-  const numberOf = numbering();
-  return lines.map((line) => ({ ...line, seq: numberOf(line) }));
-}
+export const renumbered = (lines: readonly SampleLine[]): SampleLine[] =>
+  lines.map((line, index) => ({ ...line, seq: FIRST_SEQ + index }));

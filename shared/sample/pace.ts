@@ -6,11 +6,11 @@ const CELLS = DAY_MS / CELL_MS;
 const HOUR = CELLS / 24;
 
 /** How busy each ten seconds of a day are: five quiet hours, slow swells, and a dozen bursts that die away. */
-function activity(random: Random): Float64Array {
+function activity(random: Random, days: number): Float64Array {
   const quietFrom = below(random, CELLS);
   let swell = 0;
   let burst = 0;
-  return Float64Array.from({ length: CELLS }, (_, cell) => {
+  return Float64Array.from({ length: CELLS * days }, (_, cell) => {
     swell = 0.99 * swell + 0.25 * (random() - 0.5);
     burst = 0.85 * burst + (random() < 12 / CELLS ? logUniform(random, 10, 100) : 0);
     const isQuiet = (cell - quietFrom + CELLS) % CELLS < 5 * HOUR;
@@ -26,8 +26,11 @@ export class Pace {
   /** How much of the cell's weight is used. */
   private used = 0;
 
-  constructor(private readonly random: Random) {
-    this.weights = activity(random);
+  constructor(
+    private readonly random: Random,
+    days: number,
+  ) {
+    this.weights = activity(random, days);
     this.left = this.weights.reduce((sum, weight) => sum + weight);
   }
 
@@ -37,7 +40,7 @@ export class Pace {
     const step = this.left * (1 - this.random() ** (1 / Math.max(1, arrivals)));
     this.left -= step;
     this.used += step;
-    while (this.used >= weights[this.cell] && this.cell < CELLS - 1) this.used -= weights[this.cell++];
+    while (this.used >= weights[this.cell] && this.cell < weights.length - 1) this.used -= weights[this.cell++];
     return Math.floor((this.cell + this.used / weights[this.cell]) * CELL_MS);
   }
 }

@@ -4,6 +4,9 @@ import { SAMPLE_VENUES, type SampleFeed } from "./dialects.js";
 export interface DayOptions {
   feed: SampleFeed;
   date: string;
+  /** How many days run on from `date`, on the same connections and with the same books. */
+  days?: number;
+  /** For each day. */
   lines?: number;
   seed?: number;
   instruments?: number;
@@ -28,13 +31,28 @@ export interface Plan extends Required<DayOptions>, Style {
   venue: SampleVenue;
   /** In epoch milliseconds. */
   midnight: number;
+  /** The length of all its days in milliseconds. Its `lines` are those of them all. */
+  span: number;
 }
 
 export const DAY_MS = 86_400_000;
 
 export function planOf(options: DayOptions): Plan {
-  const { feed, date, lines = 6000, seed = 1, realistic = false, older = false, books = true } = options;
+  const { feed, date, days = 1, lines = 6000, seed = 1, realistic = false, older = false, books = true } = options;
   const { instruments = realistic ? 50 : 8, bookShare = realistic ? 0.8 : 0.25, depth = realistic ? 10 : 5 } = options;
-  const given = { feed, date, lines, seed, instruments, bookShare, depth, realistic, older, books };
+  const given = {
+    feed,
+    date,
+    days,
+    lines: lines * days,
+    span: days * DAY_MS,
+    seed,
+    instruments,
+    bookShare,
+    depth,
+    realistic,
+    older,
+    books,
+  };
   return { ...given, midStream: options.midStream ?? false, venue: SAMPLE_VENUES[feed], midnight: Date.parse(date) };
 }

@@ -2,7 +2,7 @@ import type { MarketEvent } from "./events.js";
 import { openMarkets } from "./listings.js";
 import type { Market } from "./market.js";
 import { Pace } from "./pace.js";
-import { DAY_MS, type Plan } from "./plan.js";
+import type { Plan } from "./plan.js";
 import { below, logUniform, type Random, seeded, skewed } from "./random.js";
 import { Wire } from "./wire.js";
 
@@ -27,14 +27,14 @@ class Session {
     this.markets = openMarkets(plan, this.random);
     this.wire = new Wire(this.random);
     this.now = plan.midnight;
-    this.end = plan.midnight + DAY_MS - 1;
+    this.end = plan.midnight + plan.span - 1;
   }
 
   *events(written: () => number): Generator<MarketEvent> {
     const { plan, random, markets, wire } = this;
     const { midnight, venue } = plan;
-    const pace = new Pace(random);
-    const reconnects = Array.from({ length: 1 + below(random, MOST_RECONNECTS) }, () => below(random, DAY_MS));
+    const pace = new Pace(random, plan.days);
+    const reconnects = Array.from({ length: 1 + below(random, MOST_RECONNECTS) }, () => below(random, plan.span));
     reconnects.sort((a, b) => b - a);
 
     for (const market of markets)
@@ -50,7 +50,7 @@ class Session {
       const reserved = Math.min(0.75 * left, reconnects.length * linesToConnect);
       this.advance(midnight + pace.next((left - reserved) / linesEach));
       yield* wire.receive(this.now < this.end ? this.now : Number.POSITIVE_INFINITY);
-      if (this.now - midnight >= (reconnects.at(-1) ?? DAY_MS)) {
+      if (this.now - midnight >= (reconnects.at(-1) ?? plan.span)) {
         reconnects.pop();
         opening -= written();
         yield* this.reconnect(below(random, venue.shards ?? 1));
@@ -61,7 +61,7 @@ class Session {
       this.act(market);
       while (random() < ANSWER_CHANCE) {
         // In a rush, the next arrival is due before a slow answer would be.
-        this.advance(this.now + skewed(random, Math.min(500, DAY_MS / plan.lines)));
+        this.advance(this.now + skewed(random, Math.min(500, plan.span / plan.lines)));
         this.act(market);
       }
     }

@@ -61,5 +61,5 @@ test("a replay mends damaged tables, and archives the old revision whole", async
   writeInto(desk.canonical, `trades/${DAY}/part-00007.parquet`, "x");
   const state = await desk.act("replay");
   expect([state.published_revision, await desk.trades()]).toEqual([2, 200]);
-  expect(await verifyDataset(desk.platform.canonical, state)).toEqual({ files: 12, differences: [] });
+  expect(await verifyDataset(desk.platform.canonical, state)).toEqual({ files: 16, differences: [] });
 });

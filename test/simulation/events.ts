@@ -73,7 +73,7 @@ function act(world: World): void {
   try {
     const wish = { kind, actor: OPERATOR, reason: "simulated", ...(kind === "release" && { checks: state.held_by }) };
     const { topic, message } = actionMessage(state, wish, new Date(world.now));
-    for (const check of wish.checks ?? []) world.invariants.releases.add(`${state.id} ${state.revision} ${check}`);
+    for (const check of wish.checks ?? []) world.invariants.released(state, check);
     world.invariants.actions.set(message.action.id, state.version);
     world.note(kind, `${state.id} v${state.version}`);
     world.publish(topic, message);

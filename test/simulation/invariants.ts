@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
+import { gunzipSync } from "node:zlib";
 import type { Config } from "../../shared/judge/config/config.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import type { DatasetState, HistoryEvent } from "../../shared/lifecycle/state.js";
-import { identityOf } from "../../shared/model/identity.js";
+import { dayAfter, identityOf } from "../../shared/model/identity.js";
 import { TABLE_NAMES } from "../../shared/model/tables.js";
 import { archiveName, recordFolder, recordName, tableFolder } from "../../shared/tables/layout.js";
 import type { Services } from "./ports.js";
@@ -40,15 +41,15 @@ export class Invariants {
   /** The first breach. It is kept, since an error thrown inside a port would look like one more fault to recover from. */
   breach: unknown;
   readonly outcomes: StageMessage[] = [];
-  /** The releases that an operator asked for, as "id revision check". */
-  readonly releases = new Set<string>();
+  /** The releases that an operator asked for, as "id revision check", and with the raw files in place of the revision. */
+  private readonly releases = new Set<string>();
   /** The version of the state that the operator saw, by the action's id. */
   readonly actions = new Map<string, number>();
   /** Each state in which the gate let files through. */
   private readonly admitted: DatasetState[] = [];
   private readonly written = new Set<string>();
   private previous = new Map<string, DatasetState>();
-  /** Every report that was written, since some are deleted. */
+  /** Every report and closing state that was written, since some are deleted. */
   private readonly reports = new Map();
   /** The datasets whose state was restored, and has not yet been seen to agree with the tables again. */
   private readonly behind = new Set<string>();
@@ -61,7 +62,8 @@ export class Invariants {
   ) {
     services.canonical.onChange = (name) => this.guard(() => this.canonicalChanged(name));
     services.work.onChange = (name) => {
-      if (name.startsWith("reports/") && services.work.stat(name)) this.reports.set(name, services.work.json(name));
+      const bytes = name.startsWith("reports/") && services.work.objects.get(name)?.bytes;
+      if (bytes) this.reports.set(name, name.endsWith(".gz") ? gunzipSync(bytes).toString() : services.work.json(name));
     };
     services.database.onChange = (state, events) => this.guard(() => this.stateChanged(state, events));
   }
@@ -70,6 +72,17 @@ export class Invariants {
     this.wasRestored = true;
     this.previous = new Map(this.services.database.states);
     for (const id of IDS) this.behind.add(id);
+  }
+
+  released({ id, revision, report }: DatasetState, check: string): void {
+    this.releases.add(`${id} ${revision} ${check}`).add(`${id} ${this.filesOf(report)} ${check}`);
+  }
+
+  private filesOf(report: string): string {
+    return this.reports
+      .get(report)
+      ?.raw_files.map(({ sha256 }) => sha256)
+      .join();
   }
 
   called(caller: string, label: string): void {
@@ -185,6 +198,8 @@ export class Invariants {
       this.tablesEqualRecord(state);
       this.recordsMatchHistory(state);
       this.judgedTheLatest(state);
+      const before = this.services.database.states.get(dayAfter(state.id, -1))?.closing;
+      assert(!before || !state.report || state.linked_to === before, `${state.id} does not follow the day before`);
       const isLast = ({ id, revision, state: said }: StageMessage) =>
         id === state.id && revision === state.revision && said === state.state;
       assert(this.outcomes.some(isLast), `it was never announced that ${state.id} is ${state.state}`);
@@ -196,13 +211,30 @@ export class Invariants {
   }
 
   /** The files are those that the judged bytes give, and every failure in them was waived by an operator. */
-  private async passedTheGate({ id, revision, report: name, waivers, intent }: DatasetState): Promise<void> {
+  private async passedTheGate({
+    id,
+    revision,
+    report: name,
+    waivers,
+    intent,
+    basis,
+    linked_to,
+  }: DatasetState): Promise<void> {
     const report = this.reports.get(name);
     const waived = waivers.flatMap(({ checks }) => checks);
     const config = this.configs.find((one) => one.settings("kalshi", "crypto").hash === report.policy_hash) as Config;
-    const expected = await reference(id, report.raw_files, config, waived);
+    const expected = await reference(
+      id,
+      report.raw_files,
+      config,
+      waived,
+      report.opened_from ? this.reports.get(linked_to) : undefined,
+    );
     for (const check of [...expected.failed, ...waived]) {
-      assert(this.releases.has(`${id} ${revision} ${check}`), `${id} passed the gate with ${check} not released`);
+      assert(
+        this.releases.has(`${id} ${basis === "chain" ? this.filesOf(name) : revision} ${check}`),
+        `${id} passed the gate with ${check} not released`,
+      );
     }
     const checksums = intent?.copies.map(({ sha256 }) => sha256);
     assert.deepEqual(checksums, expected.checksums, `the files of ${id} are not what its judged bytes give`);

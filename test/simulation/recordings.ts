@@ -1,7 +1,7 @@
 import { Config } from "../../shared/judge/config/config.js";
 import { sha256 } from "../../shared/model/objects.js";
 import { stamped } from "../../shared/sample/archive.js";
-import { sampleDay } from "../../shared/sample/day.js";
+import { recorded, sampleEvents } from "../../shared/sample/day.js";
 
 /** Two tiny days of one stream, each in the versions that a recorder might leave, one over another. */
 
@@ -20,28 +20,34 @@ export const PART_ROWS = 4;
 export type Files = Record<string, Buffer>;
 
 const WINDOW_MINUTES = 15;
+const WINDOW_MS = WINDOW_MINUTES * 60_000;
+const MIDNIGHT = Date.parse(DATES[1]);
 
+/** The two windows meet at midnight, and one connection runs through both. */
 function linesOf(date: string, count: number, seed: number): string[] {
-  const lines = [];
-  for (const line of sampleDay({
-    feed: "kalshi",
-    date,
-    seed,
-    instruments: 2,
-    lines: (count * 1440) / WINDOW_MINUTES,
-  })) {
-    if (lines.push(stamped(line)) === count) break;
-  }
-  return lines;
+  const options = { feed: "kalshi", date: DATES[0], seed, instruments: 2, lines: (count * 1440) / WINDOW_MINUTES };
+  const shift = MIDNIGHT - WINDOW_MS - Date.parse(DATES[0]);
+  const events = sampleEvents(options)
+    .slice(0, 4 * count)
+    .map((event) => ({
+      ...event,
+      ms: event.ms + shift,
+      prints: event.prints?.map((print) => ({ ...print, ms: print.ms + shift })),
+    }));
+  const start = MIDNIGHT + (DATES.indexOf(date) - 1) * WINDOW_MS;
+  return recorded(events, options)
+    .filter(({ ms }) => ms >= start && ms < start + WINDOW_MS)
+    .map(stamped);
 }
 
 /** Plain files, since gunzip runs on another thread and would make the interleaving depend on timing. */
 function filesOf(date: string, lines: string[]): Files {
   const halves = { "0000.jsonl": lines.slice(0, 6), "0007.jsonl": lines.slice(6) };
+  const start = MIDNIGHT + (DATES.indexOf(date) - 1) * WINDOW_MS;
   const manifest = {
     feed: "kalshi",
     date,
-    window: { start: `${date}T00:00:00Z`, end: `${date}T00:${WINDOW_MINUTES}:00Z` },
+    window: { start: new Date(start), end: new Date(start + WINDOW_MS) },
     files: Object.entries(halves).map(([name, half]) => ({ name, records: half.length })),
   };
   return Object.fromEntries([
@@ -50,11 +56,26 @@ function filesOf(date: string, lines: string[]): Files {
   ]);
 }
 
-const skipped = (line: string): string => line.replace(/(?<="_nats_seq":)\d+/, (seq) => String(Number(seq) + 3));
+const SEQ = /(?<="_nats_seq":)\d+/;
+
+const skipped = (line: string): string => line.replace(SEQ, (seq) => String(Number(seq) + 3));
+
+/** Fewer lines that end on the same recorder number, so that the next day still follows them. */
+const renumberedTo = (fewer: string[], all: string[]): string[] =>
+  fewer.map((line, at) => line.replace(SEQ, SEQ.exec(all[at + all.length - fewer.length])[0]));
 
 function versionsOf(date: string): Record<string, Files> {
   const lines = linesOf(date, 16, 1);
-  const healthy = filesOf(date, lines.slice(0, 14));
+  const lastQuote = lines.findLastIndex((line) => line.includes('"ticker"'));
+  const healthy = filesOf(
+    date,
+    date === DATES[0]
+      ? renumberedTo(
+          lines.filter((_, at) => at !== lastQuote),
+          lines,
+        )
+      : lines.slice(0, -2),
+  );
   return {
     healthy,
     longer: filesOf(date, lines),

@@ -1,5 +1,6 @@
 import { openRecording } from "../../shared/input/listing/recording.js";
-import { assess } from "../../shared/judge/assess.js";
+import { assessDay } from "../../shared/judge/assess.js";
+import { parseClosing } from "../../shared/judge/chain/closing-state.js";
 import type { Config } from "../../shared/judge/config/config.js";
 import type { RawFile } from "../../shared/model/report.js";
 import { writeParquetTask } from "../../shared/parquet/tasks.js";
@@ -19,13 +20,32 @@ export interface Reference {
 const known = new Map<string, Promise<Reference>>();
 
 /** What these raw files give when nothing goes wrong. None of the lifecycle's code has a part in it. */
-export function reference(id: string, files: readonly RawFile[], config: Config, waived: string[]): Promise<Reference> {
-  const key = JSON.stringify([id, files.map(({ name, sha256 }) => [name, sha256]), config.file.limits, waived]);
-  if (!known.has(key)) known.set(key, compute(id, files, config, waived));
+export function reference(
+  id: string,
+  files: readonly RawFile[],
+  config: Config,
+  waived: string[],
+  opening?: string,
+): Promise<Reference> {
+  const key = JSON.stringify([
+    id,
+    files.map(({ name, sha256 }) => [name, sha256]),
+    config.file.limits,
+    waived,
+    opening,
+  ]);
+  if (!known.has(key)) known.set(key, compute(id, files, config, waived, opening));
   return known.get(key) as Promise<Reference>;
 }
 
-async function compute(id: string, files: readonly RawFile[], config: Config, waived: string[]): Promise<Reference> {
+/** `opening` is a closing state's text, or the words for why there is none. */
+async function compute(
+  id: string,
+  files: readonly RawFile[],
+  config: Config,
+  waived: string[],
+  opening?: string,
+): Promise<Reference> {
   const [raw, work] = [new Bucket(ROOT), new Bucket("work")];
   let lines = 0;
   for (const { name, sha256 } of files) {
@@ -42,15 +62,16 @@ async function compute(id: string, files: readonly RawFile[], config: Config, wa
   const listing = { identity: { id, feed, stream, date }, folders: [id], objects: raw.list(id) };
   const workers = new SimulatedWorkers({ computing: 0 });
   const parts = new PartWriter(storeOf(direct, "work", work), "parts", workers, PART_ROWS);
-  const report = await assess(await openRecording(store, listing, venues), {
+  const { report, instruments } = await assessDay(await openRecording(store, listing, venues), {
     config,
     workers,
     waived,
     metrics: { uptime: async () => undefined },
     now: new Date("2026-08-01"),
-    keep: (batch, { names }) => parts.add(batch, names),
+    opening: parseClosing(() => opening) ?? opening,
+    keep: (...rows) => parts.add(...rows),
   });
-  const written = (await parts.finish(report.incidents)).map(({ object }) =>
+  const written = (await parts.finish(report.incidents, instruments())).map(({ object }) =>
     workers.run(writeParquetTask, Uint8Array.from(work.read(object))),
   );
   return {

@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
+import { CHAIN_REASON } from "../../shared/lifecycle/chain.js";
 import { simulate } from "./schedule.js";
 
 /**
@@ -27,6 +28,7 @@ const MUST_HAPPEN = [
     "given up half-way",
     "rebuilt",
     "tried again",
+    "followed the day before",
   ],
 ];
 
@@ -37,6 +39,7 @@ function happenings({ tally, database }) {
       state,
       reason.includes("rebuilt from") && "rebuilt",
       reason === "it is tried again" && "tried again",
+      state === "discovered" && reason === CHAIN_REASON && "followed the day before",
       state === "promoted" && history.slice(0, at).some((earlier) => earlier.state === "promoted") && "superseded",
       state === "promoted" && reason.startsWith("waived") && "waived",
       /^\w+ failed /.test(reason) && (history[at - 1].state === "promotable" ? "given up half-way" : "gave up"),

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
@@ -36,10 +36,15 @@ describe.each(readdirSync(FIXTURES))("the workspace of release %s", (release) =>
     [idOf("superseded"), "promoted", 2, 2],
   ];
 
+  const isVersion1 = release < "0.3.0";
+  const migrated = OUTCOMES.map(([id, state, revision, published]) =>
+    isVersion1 && published ? [id, state, revision + 1, published + 1] : [id, state, revision, published],
+  );
+
   test("opens and verifies, with its reports, history and waivers", () => {
     const { run } = copy();
     expect(outcomes(run("status"))).toEqual(OUTCOMES);
-    expect(run("verify")).toEqual({ ok: true, datasets: 5, files: 30, differences: [] });
+    expect(run("verify")).toEqual({ ok: true, datasets: 5, files: isVersion1 ? 30 : 40, differences: [] });
     const released = run("show", idOf("released"));
     expect(released.waivers).toMatchObject([{ checks: ["nats_continuity"], reason: "the broker restarted" }]);
     expect(released.checks).toContainEqual(expect.objectContaining({ check: "nats_continuity", status: "fail" }));
@@ -58,16 +63,33 @@ describe.each(readdirSync(FIXTURES))("the workspace of release %s", (release) =>
     );
   });
 
-  test("a replay finds the same values in files that were written in other bytes, and makes no revision", () => {
-    const { run } = copy();
-    run("run", "raw", "--to", "2026-07-01");
-    run("replay", idOf("promoted"), idOf("released"));
-    expect(outcomes(run("status"))).toEqual(OUTCOMES);
+  test("is migrated by a run from its tables alone, with the same values and waivers", async () => {
+    const { home, run } = copy();
+    const rowsOf = (table) => query(`from ${tableGlob(join(home, "workspace/canonical"), table)} order by all`);
+    const before = await Promise.all(["trades", "quotes", "book", "excluded", "incidents"].map(rowsOf));
+    rmSync(join(home, "raw"), { recursive: true });
+    rmSync(join(home, "workspace/reports", idOf("promoted")), { recursive: true });
+    mkdirSync(join(home, "raw"));
+    for (let runs = 0; runs < 2; runs++) run("run", "raw", "--to", "2026-07-01");
+    expect(outcomes(run("status"))).toEqual(migrated);
+    expect(await Promise.all(["trades", "quotes", "book", "excluded", "incidents"].map(rowsOf))).toMatchObject(before);
+    expect(run("show", idOf("released")).waivers).toMatchObject([{ reason: "the broker restarted" }]);
+    expect(run("verify").ok).toBe(true);
   });
 
-  test("can be worked in: a run makes no revision, and a release and a revoke go through", () => {
+  test.runIf(isVersion1)("holds a day whose tables are damaged, until a replay makes them anew", () => {
+    const { home, run } = copy();
+    const folder = join(home, "workspace/canonical/trades/feed=kraken-futures/stream=promoted/date=2026-07-01");
+    writeFileSync(join(folder, "part-00000.parquet"), "damaged");
+    tickgate(["run", "raw", "--to", "2026-07-01", "--workspace", "workspace"], { cwd: home });
+    expect(run("show", idOf("promoted")).reason).toMatch(/cannot be migrated.*part-00000.parquet is changed/);
+    expect(run("replay", idOf("promoted")).datasets).toMatchObject([{ state: "promoted", revision: 2 }]);
+  });
+
+  test("can be worked in: a replay, a release and a revoke go through", () => {
     const { run } = copy();
-    expect(outcomes(run("run", "raw", "--to", "2026-07-01"))).toEqual(OUTCOMES);
+    expect(outcomes(run("run", "raw", "--to", "2026-07-01"))).toEqual(migrated);
+    expect(run("replay", idOf("promoted")).datasets[0].state).toBe("promoted");
     expect(run("release", idOf("held"), "--waive", "nats_continuity", "--reason", "known").state).toBe("promoted");
     expect(run("revoke", idOf("superseded"), "--reason", "busted").state).toBe("revoked");
     expect(run("verify").ok).toBe(true);

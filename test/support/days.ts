@@ -12,9 +12,12 @@ export interface DaySpec extends Partial<DatasetSpec> {
 
 /** The lines of a small, whole day of Kraken Futures trades. */
 export function dayLines({ trades = 200, loseEvery, share = 1, date = DATE, edit }: DaySpec = {}): string[] {
+  // Days of one size follow one another, as on one connection.
+  const before = (trades * (Date.parse(date) - DAY_START)) / 86_400_000;
   const lines = futuresTrades(trades, 1440 * share).map((trade, index) => {
     const time = trade.time + Date.parse(date) - DAY_START;
-    return stamp({ ...trade, time }, 5000 + index + (loseEvery ? Math.floor(index / loseEvery) : 0), time);
+    const seq = 500_000 + before + index + (loseEvery ? Math.floor(index / loseEvery) : 0);
+    return stamp({ ...trade, uid: `u${before + index}`, seq: 100_000 + before + index, time }, seq, time);
   });
   return edit ? edit(lines) : lines;
 }

@@ -2,6 +2,7 @@ import type { Window } from "../../base/time.js";
 import { dayWindow } from "../../base/time.js";
 import { without } from "../../base/windows.js";
 import { AFFECTED } from "../../model/tables.js";
+import type { Venue } from "../../model/venue.js";
 import type { Finding, Hole } from "../../model/verdict.js";
 import type { Scan } from "../checks/check.js";
 import { forAllInstruments } from "../checks/incidents.js";
@@ -119,3 +120,9 @@ export class ChainedDay {
 }
 
 export const chainedDay = (scan: Scan): ChainedDay => new ChainedDay(scan);
+
+export const sendsSnapshots = ({ messages }: Venue): boolean =>
+  messages.some(
+    ({ table, fields }) =>
+      table === "book" && (fields.is_snapshot?.fallback === 1 || fields.is_snapshot?.sources.length > 0),
+  );

@@ -2,7 +2,7 @@ import { counted, percent } from "../../base/wording.js";
 import type { Affected } from "../../model/tables.js";
 import { AFFECTED } from "../../model/tables.js";
 import { grade, limitsText, skip } from "../../model/verdict.js";
-import { chainedDay } from "../chain/day.js";
+import { chainedDay, sendsSnapshots } from "../chain/day.js";
 import { defineCheck, rate } from "./check.js";
 import { UNKNOWN_BOOK } from "./market/replayed-books.js";
 import { NO_TIMES } from "./meters/slots.js";
@@ -24,11 +24,7 @@ export const usableShare = defineCheck({
   judge(scan, limits) {
     const day = scan.shared(chainedDay);
     const shares = day.usable(scan.incidents).shares();
-    const hasSnapshots = scan.venue.messages.some(
-      ({ table, fields }) =>
-        table === "book" && (fields.is_snapshot?.fallback === 1 || fields.is_snapshot?.sources.length > 0),
-    );
-    const isExcused = !scan.recording.window || !hasSnapshots;
+    const isExcused = !scan.recording.window || !sendsSnapshots(scan.venue);
     const judged = isExcused
       ? day.usable(scan.incidents.filter(({ detail }) => detail !== UNKNOWN_BOOK)).shares()
       : shares;

@@ -1,0 +1,97 @@
+import { readdirSync, rmSync, statSync, truncateSync } from "node:fs";
+import { join } from "node:path";
+import { convertDay } from "../../bench/parquet/convert.js";
+import { archive, byDay, receivedAt } from "../../shared/sample/archive.js";
+import { recorded, renumbered, sampleEvents } from "../../shared/sample/day.js";
+import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
+import { DAY_MS } from "../../shared/sample/plan.js";
+import { below, seeded } from "../../shared/sample/random.js";
+import { DATE, DAY_START } from "../support/dataset.js";
+import { query } from "../support/duckdb.js";
+/** One seed's recording: days on one connection, damaged in the ways that recorders and networks damage them. */
+
+export const FAULTS = [
+  "loss",
+  "burst",
+  "midnight",
+  "repeat",
+  "redelivery",
+  "cut",
+  "upstream",
+  "outage",
+  "file",
+  "torn",
+];
+const DAYS = 2;
+
+/** Without numbers of its own, a venue's loss before the recorder leaves no trace. */
+const NUMBERED = ["kalshi", "kraken", "kraken-futures"];
+
+export async function recordSchedule(seed: number, root: string) {
+  const random = seeded(seed);
+  const pick = (items) => items[below(random, items.length)];
+  const feed = SAMPLE_FEEDS[seed % SAMPLE_FEEDS.length];
+  const source = Math.floor(seed / SAMPLE_FEEDS.length) % 4 === 3 ? "parquet" : "jsonl";
+  const options = { feed, date: DATE, days: DAYS, seed, lines: 2500, instruments: 4, realistic: true };
+  const faults = Array.from({ length: 1 + below(random, 3) }, () => pick(FAULTS));
+  const events = sampleEvents(options);
+
+  let heard = events;
+  const reconnects = events.filter(({ kind, ms }) => kind === "connect" && ms > DAY_START);
+  if (faults.includes("outage") && reconnects.length > 0) {
+    const { ms: end, listing } = pick(reconnects);
+    const start = end - (1 + below(random, 30)) * 60_000;
+    heard = events.filter(
+      (event) =>
+        event.kind === "connect" || event.listing.shard !== listing.shard || event.ms < start || event.ms >= end,
+    );
+  }
+  let lines = recorded(heard, options);
+  const untraceable = new Set();
+  if (faults.includes("upstream") && NUMBERED.includes(feed)) {
+    const lost = pick(lines.filter(({ event }) => event.kind === "change"));
+    // If the next update sets the same level, nothing shows that this one was ever sent.
+    untraceable.add(lost.event);
+    lines = renumbered(lines.filter((line) => line !== lost));
+  }
+
+  // Nothing follows the last day's last lines to show their loss, and nothing comes before the first day's first.
+  const somewhere = () => 100 + below(random, lines.length - 400);
+  for (const fault of faults) {
+    const at = somewhere();
+    const midnight = lines.findIndex((line) => receivedAt(line) >= DAY_START + DAY_MS);
+    const again = (count, to) =>
+      lines.slice(to - count, to).map((line) => ({ ...line, latency: receivedAt(lines[to]) - line.ms }));
+    if (fault === "loss") lines.splice(at, 1);
+    if (fault === "burst") lines.splice(at, 2 + below(random, 40));
+    if (fault === "midnight") lines.splice(midnight - below(random, 10), 1 + below(random, 20));
+    if (fault === "repeat") lines.splice(at, 0, lines[at]);
+    if (fault === "cut") lines[at] = { ...lines[at], text: lines[at].text.slice(0, 20) };
+    if (fault === "redelivery") {
+      const to = pick([at, midnight]);
+      lines.splice(to, 0, ...again(1 + below(random, 40), to));
+    }
+  }
+
+  const days = byDay(lines, DATE, DAYS);
+  const folders = days.map(([date, own]) => archive(own, { root, feed, date, gzipLevel: 1 }));
+  for (const fault of faults.filter((one) => one === "file" || one === "torn")) {
+    const folder = pick(folders);
+    const path = join(folder, pick(readdirSync(folder).filter((name) => name.endsWith(".gz"))));
+    // The converter reads whole files only.
+    if (fault === "file" || source === "parquet") rmSync(path);
+    else truncateSync(path, statSync(path).size >> 1);
+  }
+  if (source === "parquet") {
+    for (const [index, [date]] of days.entries()) await convertDay(query, folders[index], { feed, date });
+  }
+  return {
+    feed,
+    source,
+    faults,
+    events,
+    untraceable,
+    lines: recorded(events, options),
+    dates: days.map(([date]) => date),
+  };
+}
