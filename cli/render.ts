@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { count, counted, flagsText, percent } from "../shared/base/wording.js";
+import { count, counted, flagsText } from "../shared/base/wording.js";
 import type { Check } from "../shared/judge/checks/check.js";
 import type { Config } from "../shared/judge/config/config.js";
 import type { LineCounts } from "../shared/judge/ledger/ledger.js";
@@ -8,7 +8,7 @@ import type { DatasetState } from "../shared/lifecycle/state.js";
 import type { Report } from "../shared/model/report.js";
 import type { CheckResult, Sample } from "../shared/model/result.js";
 import { AFFECTED } from "../shared/model/tables.js";
-import { causeOf, checkNamed, problemsOf, usableText } from "../shared/report/figures.js";
+import { causeOf, checkNamed, problemsOf, shareText, usableText } from "../shared/report/figures.js";
 import { DEFAULT_WORKSPACE, ownConfig, type WorkspaceOptions } from "./options.js";
 import { plain, table } from "./terminal.js";
 
@@ -75,7 +75,7 @@ export function datasetLines(states: readonly DatasetState[], { withUsable = fal
     (name) => withUsable && states.some(({ judged }) => judged?.usable[name] !== undefined),
   );
   const shares = ({ judged }: DatasetState): string[] =>
-    tables.map((name) => (judged?.usable[name] === undefined ? "-" : percent(judged.usable[name])));
+    tables.map((name) => (judged?.usable[name] === undefined ? "-" : shareText(judged.usable[name])));
   return table([
     [
       "DATASET",

@@ -1,9 +1,9 @@
-import { count, counted } from "../../shared/base/wording.js";
+import { count, counted, plain } from "../../shared/base/wording.js";
 import type { Config } from "../../shared/judge/config/config.js";
 import { loadConfig } from "../../shared/judge/config/config.js";
 import type { Report } from "../../shared/model/report.js";
 import type { Status } from "../../shared/model/result.js";
-import { judgePaths } from "../../shared/platform/judge-paths.js";
+import { judgeDays } from "../../shared/platform/judge-paths.js";
 import { problemsOf } from "../../shared/report/figures.js";
 import type { CommonOptions } from "../options.js";
 import { openProgress } from "../progress.js";
@@ -32,13 +32,25 @@ function reportLines(report: Report, config: Config, { all }: Options): string[]
 export default async function check(paths: string[], options: Options): Promise<number> {
   const config = (await loadConfig(options.config)).withSource(options.source);
   const bar = await openProgress();
-  const report = await judgePaths(paths, {
+  const reports = await judgeDays(paths, {
     config,
     feed: options.feed,
     workers,
     progress: (done, total) => bar.update("check", done, total),
   }).finally(() => bar.stop());
 
-  print(options, report, () => reportLines(report, config, options));
-  return report.status === "fail" ? EXIT.dataFailed : EXIT.ok;
+  // A report ends with its name, so among several each also starts with it.
+  const titled = (report: Report): string[] => [
+    plain(`== ${report.dataset}`),
+    ...reportLines(report, config, options),
+    "",
+  ];
+  const failed = reports.filter(({ status }) => status === "fail").length;
+  if (reports.length === 1) print(options, reports[0], () => reportLines(reports[0], config, options));
+  else
+    print(options, { reports }, () => [
+      ...reports.flatMap(titled),
+      `${counted(reports.length, "day")}, ${count(failed)} failed`,
+    ]);
+  return failed > 0 ? EXIT.dataFailed : EXIT.ok;
 }

@@ -37,8 +37,7 @@ export function runRoot(root: string, options: Options, { isWatched = false } = 
         if (!isWatched) return;
         const cycle = { ...filter, ...ended, flags: fullFlags(options), webhook: webhookOf(context.config) };
         const trouble = await afterCycle(context, cycle);
-        // With no webhook to miss it, a run that failed has already said why the workspace cannot be written.
-        if (trouble && (cycle.webhook || !(ended.failure || ended.errors?.length))) note(trouble);
+        if (trouble) note(trouble);
       };
       const { ids, driven, failures } = await runCycle(context, { root, ...filter }).catch(async (error: unknown) => {
         await record({ failure: messageOf(error) });

@@ -32,7 +32,7 @@ command(
   withThreads(() => import("../commands/check.js")),
 ).addHelpText(
   "after",
-  "\nExamples:\n  tickgate check raw/kalshi/crypto/2026-07-01\n  tickgate check capture.jsonl.gz --feed kraken",
+  "\nExamples:\n  tickgate check raw/kalshi/crypto/2026-07-01\n  tickgate check raw/kalshi/crypto/2026-07-*\n  tickgate check capture.jsonl.gz --feed kraken",
 );
 
 command(

@@ -1,5 +1,5 @@
 import { messageOf } from "../base/errors.js";
-import { count, counted, percent, shellWord } from "../base/wording.js";
+import { count, counted, shellWord } from "../base/wording.js";
 import { adviceOf, decisionsOf, isAbsent, nextSteps } from "../lifecycle/advice.js";
 import type { Platform } from "../lifecycle/ports.js";
 import { loadReport } from "../lifecycle/reports.js";
@@ -8,7 +8,7 @@ import type { Report } from "../model/report.js";
 import { marketRows } from "../model/report.js";
 import { activitySection, incidentsSection } from "./activity.js";
 import { checksSection, findingsSection } from "./checks.js";
-import { excludedText, sharesOf, titledReason } from "./figures.js";
+import { excludedText, sharesOf, shareText, titledReason } from "./figures.js";
 import { type Content, type Html, html } from "./html.js";
 import { ledgerSection } from "./ledger.js";
 import { outcomeOf } from "./outcome.js";
@@ -60,7 +60,7 @@ function lead({ state, history, fault }: Dataset, { config, flags }: Site): Html
 function usableSection({ usable }: Report): Content {
   const shares = sharesOf(usable).map(
     ([name, share]) =>
-      html`<div class="tile"><dt>${name}</dt><dd><b>${percent(share)}</b><div class="share"><i class="good" style="flex:${share}"></i>${share < 1 && html`<i class="warn" style="flex:${1 - share}"></i>`}</div></dd></div>`,
+      html`<div class="tile"><dt>${name}</dt><dd><b>${shareText(share)}</b><div class="share"><i class="good" style="flex:${share}"></i>${share < 1 && html`<i class="warn" style="flex:${1 - share}"></i>`}</div></dd></div>`,
   );
   return (
     shares.length > 0 &&

@@ -12,10 +12,13 @@ import { AFFECTED } from "../model/tables.js";
 export const sharesOf = (usable: Report["usable"] = {}): [string, number][] =>
   AFFECTED.flatMap((table) => (usable[table] === undefined ? [] : [[table, usable[table]] as [string, number]]));
 
+/** Rounded down, so that a share never reads as whole, or as at its limit, when it is not. */
+export const shareText = (share: number): string => percent(Math.floor(share * 1e4 + 1e-9) / 1e4);
+
 /** Empty if the shares were not judged. */
 export const usableText = (usable: Report["usable"] | undefined): string =>
   sharesOf(usable)
-    .map(([table, share]) => `${table} ${percent(share)}`)
+    .map(([table, share]) => `${table} ${shareText(share)}`)
     .join(", ");
 
 /** The `excluded` table counts messages and the ledger counts lines, of which one can hold several. */

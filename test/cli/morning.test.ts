@@ -73,3 +73,16 @@ test("check leads with what is wrong, and says when a loosened check's twin stil
   const all = tickgate(["check", folder, "--all"]).stdout;
   expect([all.includes("record_counts"), all.includes("loosen")]).toEqual([true, false]);
 });
+
+test("check gives each of several days its verdict, and fails if any does", () => {
+  const { root, folder } = writeDay({ loseEvery: 20 });
+  const args = ["check", folder, writeDay({ root, stream: "other" }).folder];
+  const { code, json } = tickgate([...args, "--json"]);
+  expect([
+    code,
+    json()
+      .reports.map(({ status }) => status)
+      .sort(),
+  ]).toEqual([1, ["fail", "pass"]]);
+  expect(tickgate(args).stdout).toMatch(/^== .*Usable: trades 100%.*2 days, 1 failed\n$/s);
+});

@@ -36,6 +36,6 @@ test("a check's past is drawn against limits of its own unit, and without skippe
 test("the calendar gives each table's usable share its own place", () => {
   const judged = { status: "warn", usable: { book: 0.5, trades: 0.99999 } };
   const { source } = calendar(new Map([["a", [{ ...stateOf("kalshi/a/2026-07-01"), state: "promoted", judged }]]]));
-  expect(source).toContain("Usable: trades 99.999%, book 50%");
+  expect(source).toContain("Usable: trades 99.99%, book 50%");
   expect(source).toContain('<i style="--share:1.00"></i><i></i><i style="--share:0.50"></i>');
 });
