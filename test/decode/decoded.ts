@@ -1,3 +1,4 @@
+import type { InOrder } from "../../shared/input/decode/in-order/index.js";
 import { LineDecoder } from "../../shared/input/decode/line-decoder.js";
 import { CodeGenerator } from "../../shared/input/json/generate.js";
 import { PADDING } from "../../shared/input/json/tokens.js";
@@ -44,12 +45,13 @@ function rowsOf({ tables, names }: DecodedBatch, table: keyof typeof BATCH_TABLE
 /**
  * A decoder that keeps what it has learnt from one call to the next. Each call is one block. It goes from the general
  * code to functions generated for a layout after `unrollAfter` lines, so that a few lines reach both. It
- * sorts keys once a block has brought `sortAfter` new layouts.
+ * sorts keys once a block has brought `sortAfter` new layouts. With `inOrder`, the calls are one stream.
  */
 export function openDecoder(
   venue: Venue,
   unrollAfter = 3,
   sortAfter = Number.POSITIVE_INFINITY,
+  inOrder?: InOrder,
 ): (lines: readonly (string | Buffer)[]) => DecodedLine[] & { names: string } {
   const decoder = new LineDecoder(venue, ssmd, new CodeGenerator(unrollAfter), sortAfter);
   return (lines) => {
@@ -59,6 +61,7 @@ export function openDecoder(
     text.copy(block);
 
     const { batch } = decoder.decode(block, text.length);
+    inOrder?.apply(batch);
     const decoded = rowsOf(batch, "lines").map((about): DecodedLine => ({ about, rows: {}, excluded: [] }));
     for (const table of BATCH_TABLE_NAMES.filter((name) => name !== "lines")) {
       for (const { line, ...row } of rowsOf(batch, table)) {

@@ -2,9 +2,11 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { beforeAll, expect, test } from "vitest";
+import { InOrder } from "../../shared/input/decode/in-order/index.js";
 import { CHECKS } from "../../shared/judge/checks/index.js";
 import { faultInVenue } from "../../shared/judge/declarations.js";
 import { VENUES } from "../../shared/venues/index.js";
+import { openDecoder } from "../decode/decoded.js";
 import { tempFolder, writeInto } from "../support/folder.js";
 import { findings, judgeLines, resultOf } from "../support/judge.js";
 
@@ -42,11 +44,12 @@ test("the guide's OKX is read whole, and a break in its chain of ids is a gap", 
   const { venues } = await example("okx.mjs");
   expect(faultInVenue(venues[0])).toBeUndefined();
   VENUES.push(...venues);
-  const report = await judgeLines("okx", lines);
-  expect(findings(report)).toEqual({});
-  expect(report.lines).toMatchObject({ data: 4, other: 1, control: 2 });
-  expect(report.rows).toMatchObject({ trades: 1, book: 5, lifecycle: 1 });
-  const broken = lines.map((line) => line.replace('"prevSeqId":100', '"prevSeqId":108'));
+  const report = await judgeLines("okx", lines.slice(0, 4));
+  expect([findings(report), report.lines.data, report.rows.trades, report.rows.book]).toEqual([{}, 3, 1, 5]);
+  const decoded = openDecoder(venues[0], 3, Number.POSITIVE_INFINITY, new InOrder(venues[0]))(lines.slice(4));
+  expect(decoded.map(({ about }) => about.class)).toEqual(["data", "other", "control"]);
+  expect(decoded[0].rows.lifecycle).toMatchObject([{ instrument: "ABC-USDT", event: "live", tick_size: 10n ** 10n }]);
+  const broken = lines.slice(0, 4).map((line) => line.replace('"prevSeqId":100', '"prevSeqId":108'));
   expect(resultOf(await judgeLines("okx", broken), "exchange_seq_gaps").status).not.toBe("pass");
 });
 

@@ -39,10 +39,13 @@ test("configuration.md has every key, and each rule of policy with its default",
   }
 });
 
-test("inputs.md has a manifest that loads, and every data type", () => {
+test("inputs.md has a manifest that loads", () => {
   expect(archiverManifest.parse(JSON.parse(examples("inputs", "json")[0])).files).toHaveLength(1);
+});
+
+test("venues.md has every data type", () => {
   for (const { feed, messages } of BUILT_IN.venues) {
-    const row = page("inputs")
+    const row = page("venues")
       .split("\n")
       .find((line) => line.startsWith(`| \`${feed}\``));
     for (const { type } of messages.filter(({ kind }) => kind === "data")) expect(row).toContain(`\`${type}\``);

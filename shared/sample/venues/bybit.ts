@@ -25,7 +25,7 @@ function dialect({ realistic }: Style): Dialect {
   return {
     connect() {
       tickers = [];
-      return [{ type: "subscribe", text: '{"success":true,"ret_msg":"","conn_id":"c1","req_id":"","op":"subscribe"}' }];
+      return [{ type: "reply", text: '{"success":true,"ret_msg":"","conn_id":"c1","req_id":"","op":"subscribe"}' }];
     },
     aside: () => [{ type: "reply", text: '{"success":true,"ret_msg":"pong","conn_id":"c1","op":"ping"}' }],
     snapshot: (event) => book(event.listing, event, true, event.version, event.ms),

@@ -30,7 +30,8 @@ const orderbook = (depth: number | undefined): Message =>
     body: "data",
     fields: {
       instrument: f.required(f.name("s")),
-      ts_event: f.required(f.millis("/cts"), f.millis("/ts")),
+      // The best level is sent again when it has not changed for a while, and only `ts` tells that from a duplicate.
+      ts_event: depth === 1 ? f.required(f.millis("/ts")) : f.required(f.millis("/cts"), f.millis("/ts")),
       bids: side("b"),
       asks: side("a"),
       exchange_seq: f.required(f.integer("u")),
@@ -112,13 +113,10 @@ export const bybit: Venue = {
     ...[trade, ticker, spotTicker],
     ...[1, 25, 50, 100, 200, 500, 1000, undefined].map(orderbook),
     ...OTHER_TOPICS.map((type) => other(type)),
-    // Trades have no numbers, so nothing else shows that they were subscribed to anew.
-    control("subscribe", { fields: {}, opens: true }),
     control("reply"),
   ],
-  typeKeys: ["op"],
+  typeKeys: [],
   identify(frame) {
-    if (frame.word("op") === "subscribe") return "subscribe";
     if (frame.has("op") || frame.has("success")) return "reply";
     const kind = kindOf(frame, TOPIC);
     return kind === ticker.type && frame.has("data.usdIndexPrice") ? spotTicker.type : kind;

@@ -85,9 +85,8 @@ export const hyperliquid: Venue = {
       context("activeSpotAssetCtx"),
     ],
     ...OTHER_CHANNELS.map((type) => other(type)),
-    // There are no sequence numbers, so nothing else shows a reconnect.
-    ...["connected", "subscriptionResponse"].map((type) => control(type, { fields: {}, opens: true })),
-    ...["pong", "post", "error"].map((type) => control(type)),
+    control("connected", { fields: {}, opens: true }),
+    ...["subscriptionResponse", "pong", "post", "error"].map((type) => control(type)),
   ],
   typeKeys: ["channel"],
   identify(frame) {
