@@ -71,6 +71,15 @@ describe("cryptofeed", () => {
     expect([report.lines.control, report.lines.data, findings(report)]).toEqual([4, 300, {}]);
   });
 
+  test("a connect is a break, unless it came before the lines above it", async () => {
+    const judge = (at) =>
+      judgeLines(feed, received("a", TRADES).toSpliced(100, 0, own("connect", "b", { ts: at, addr: "wss://x.test" })));
+    expect((await judge(TRADES[100].time / 1000)).incidents).toMatchObject([
+      { detail: expect.stringContaining("reconnect") },
+    ]);
+    expect((await judge(ts)).incidents).toEqual([]);
+  });
+
   test("two sockets may share a symbol only if they are of one market", async () => {
     const judge = (addr) =>
       judgeLines(feed, [

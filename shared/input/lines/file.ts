@@ -67,12 +67,15 @@ export class FileLines {
   async *batches(): AsyncGenerator<FileBatch> {
     const { file, index } = this.surveyed;
     const [numbers, indices] = [reusable(Float64Array), reusable(Int32Array)];
+    let lastTime = Number.NaN;
     for await (const { block, output, batch } of this.ahead) {
       const decoded = await batch;
       const { length, arrays } = decoded.tables.lines;
       arrays.number = numbers(length);
       arrays.file = indices(length).fill(index);
       countLines(file, arrays.number, arrays.class);
+      if (arrays.is_connect) dropEarlierConnects(arrays.is_connect, arrays.ts_recv, lastTime);
+      lastTime = arrays.ts_recv[length - 1];
       yield Object.assign(decoded, {
         block,
         text: (start: number, end: number) => block.bytes.toString("utf8", start, end),
@@ -125,6 +128,14 @@ export class FileLines {
       file.damage = error.message;
       this.isCut = error.isCut;
     }
+  }
+}
+
+/** cryptofeed's converter lays connections end to end. One that began before the lines above it did not break them. */
+function dropEarlierConnects(connects: ColumnArray, times: ColumnArray, lastTime: number): void {
+  for (let line = 0, last = lastTime; line < connects.length; line++) {
+    if (connects[line] === 1 && times[line] < last) connects[line] = 0;
+    if (times[line] > 0) last = times[line];
   }
 }
 
