@@ -111,6 +111,7 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
     files.map(({ name }) => name),
     sampleLimit,
     opening,
+    settings.policy.use_yes_price,
   );
   const source = await openSource(recording, venue, ledger, { ...config.catalog, recorder: settings.recorder });
   const context = {

@@ -90,8 +90,8 @@ export type MarketRows = RowsOf<MarketTable>;
 /** An element that does not become rows. */
 export interface Exclusion {
   line: number;
-  /** `snapshot_trade` is a trade that a snapshot repeats: a duplicate in the ledger, but no fault. */
-  cause: "not_json" | "invalid" | "unknown" | "redelivery" | "repeated_frame" | "repeated_trade" | "snapshot_trade";
+  /** `in_snapshot` is what a snapshot and another line both hold: a duplicate in the ledger, but no fault. */
+  cause: "not_json" | "invalid" | "unknown" | "redelivery" | "repeated_frame" | "repeated_trade" | "in_snapshot";
   reason: string;
   /** The message type, where it is known. */
   type: string | undefined;

@@ -134,6 +134,8 @@ export interface BookRules {
   fillGrace?: number;
   /** A snapshot is no part of the updates' sequence: its `exchange_seq` is the last id that it covers. */
   joinsById?: boolean;
+  /** Asks are declared as 1 less the price that is sent, but a subscription can ask for them as they are. No frame says which. */
+  hasTwoPricings?: boolean;
 }
 
 /** From `from` until the clock in `zone` next shows `to`, as in the config's `quiet_hours`. */

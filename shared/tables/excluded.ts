@@ -7,7 +7,7 @@ const CLASS_OF: Record<Exclusion["cause"], string> = {
   redelivery: "duplicate",
   repeated_frame: "duplicate",
   repeated_trade: "duplicate",
-  snapshot_trade: "duplicate",
+  in_snapshot: "duplicate",
 };
 
 export type ExcludedRow = { file: string; line: number; reason: string; text: string };

@@ -31,6 +31,14 @@ async function incidentsOf(canonical: string) {
     );
 }
 
+const tradesIn = (lines) => [...new Map(lines.filter(({ event }) => event.kind === "trade").map((line) => [line.event, line])).values()];
+
+function countOf(keys: string[]) {
+  const counts = new Map();
+  for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return counts;
+}
+
 export interface Tally {
   moments: number;
   /** Wrong, and outside incidents by either clock. */
@@ -48,7 +56,7 @@ function count(tally: Tally, isRight: boolean, covered: boolean[], what: string)
     tally.wrong.push(`${what} (covered by exchange and receive time: ${covered})`);
 }
 
-export async function compare(canonical: string, { feed, lines, dates, untraceable }, promoted: string[]) {
+export async function compare(canonical: string, { feed, source, lines, dates, untraceable }, promoted: string[]) {
   const coverOf = await incidentsOf(canonical);
   const names = new Map(
     lines
@@ -65,8 +73,16 @@ export async function compare(canonical: string, { feed, lines, dates, untraceab
   const tradeRows = await query(
     `select instrument, epoch_ms(ts_event)::double as ms, price::double as price, size::double as size from ${tableGlob(canonical, "trades")}`,
   );
-  const tradeKeys = new Map();
-  for (const { instrument, ms, price, size } of tradeRows) {
+  // The recorder's Parquet has Kalshi's trades in whole seconds, cents and contracts.
+  const isRounded = feed === "kalshi" && source === "parquet";
+  const key = (instrument, ms, price, size) => [instrument, ...(isRounded ? [Math.floor(ms / 1000)] : [ms, price, size])].join();
+  const keyOf = (line, print) => {
+    const { listing } = line.event;
+    const isNo = feed === "polymarket" && nameIn(line) !== names.get(listing);
+    return key(nameIn(line), print.ms, ...exact(listing, { ...print, price: isNo ? 10_000 - print.price : print.price }));
+  };
+  const tradeKeys = countOf(tradeRows.map(({ instrument, ms, price, size }) => key(instrument, ms, units(price), units(size))));
+  const trueKeys = countOf(tradesIn(lines).flatMap((line) => line.event.prints.map((print) => keyOf(line, print)))); of tradeRows) {
     const key = [instrument, ms, units(price), units(size)].join();
     tradeKeys.set(key, (tradeKeys.get(key) ?? 0) + 1);
   }
@@ -103,16 +119,12 @@ export async function compare(canonical: string, { feed, lines, dates, untraceab
       count(book, isRight, coverOf("book", name, line), `the book of ${name} at ${new Date(line.ms).toISOString()}`);
     }
 
-    for (const line of new Map(
-      own.filter(({ event }) => event.kind === "trade").map((line) => [line.event, line]),
-    ).values()) {
-      const { listing, prints } = line.event;
-      const isNo = feed === "polymarket" && nameIn(line) !== names.get(listing);
-      for (const print of prints) {
-        const level = { ...print, price: isNo ? 10_000 - print.price : print.price };
-        const found = tradeKeys.get([nameIn(line), print.ms, ...exact(listing, level)].join()) ?? 0;
+    for (const line of tradesIn(own)) {
+      for (const print of line.event.prints) {
+        const found = tradeKeys.get(keyOf(line, print)) ?? 0;
         const what = `the trade of ${nameIn(line)} at ${new Date(print.ms).toISOString()} is there ${found} times`;
-        count(trades, found === 1, found > 1 ? [false] : coverOf("trades", nameIn(line), line), what);
+        const made = trueKeys.get(keyOf(line, print));
+        count(trades, found === made, found > made ? [false] : coverOf("trades", nameIn(line), line), what);
       }
     }
   }

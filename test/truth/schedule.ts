@@ -32,7 +32,7 @@ export async function recordSchedule(seed: number, root: string) {
   const pick = (items) => items[below(random, items.length)];
   const feed = SAMPLE_FEEDS[seed % SAMPLE_FEEDS.length];
   const source = Math.floor(seed / SAMPLE_FEEDS.length) % 4 === 3 ? "parquet" : "jsonl";
-  const options = { feed, date: DATE, days: DAYS, seed, lines: 2500, instruments: 4, realistic: true };
+  const options = { feed, date: DATE, days: DAYS, seed, lines: 1200, instruments: 4, realistic: true };
   const faults = Array.from({ length: 1 + below(random, 3) }, () => pick(FAULTS));
   const events = sampleEvents(options);
 

@@ -242,8 +242,9 @@ export class BookRebuild {
     const { taken, depths, rules } = this;
     const time = this.parts.breaks.times[line[from]];
     const numbered = this.sequenceRow(batch, id, line[from]);
-    const scope = numbered < 0 ? -1 : batch.sequences.scope[numbered];
-    const recurs = this.parts.venue.messages[type[from]].recurs === true;
+    const { recurs = false, depth } = this.parts.venue.messages[type[from]];
+    // The ids of a book that is only ever sent whole skip as they like, so they cannot show that it lost nothing.
+    const scope = numbered < 0 || (rules.joinsById && depth) ? -1 : batch.sequences.scope[numbered];
     const goesOn =
       scope === this.scopes[id] &&
       numbered >= 0 &&

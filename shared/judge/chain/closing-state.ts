@@ -80,6 +80,8 @@ const closingState = z.object({
       marks: z.base64(),
     }),
   ),
+  /** By the key of a subscription's scope: whether it gives NO orders at their YES price. */
+  yes_priced: z.record(z.string(), z.boolean()),
   /** The trades that can come again, each as two hashes and a time. All that are later than `since` are here. */
   trades: z.array(z.object({ instrument: z.string(), since: n, keys: z.base64() })),
   /** When the last line came, and for each shard its last data and its last reconnect. */

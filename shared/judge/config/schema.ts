@@ -8,6 +8,8 @@ import { quietHours } from "./quiet-hours.js";
 export const DEFAULT_POLICY = {
   /** Whether to read raw lines, the recorder's Parquet or both. */
   source: "auto" as SourceChoice,
+  /** Whether Kalshi's books were subscribed to with this option. `auto` tells it from the data. */
+  use_yes_price: "auto" as boolean | "auto",
   /** Checks whose warnings hold a dataset, as failures do. */
   block_on_warn: [] as string[],
   /** A window has closed this long after its end. */
@@ -61,6 +63,7 @@ export function configSchema({ checks, venues }: Catalog) {
     limits: section(Object.fromEntries(checks.map((check) => [check.name, limitsSchema(check).nullish()]))),
     policy: section({
       source: z.enum(SOURCE_CHOICES),
+      use_yes_price: z.literal([true, false, "auto"]),
       block_on_warn: z.array(z.enum(checks.map(({ name }) => name))),
       close_after_minutes: span,
       tail_minutes: span,

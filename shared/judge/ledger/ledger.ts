@@ -48,6 +48,9 @@ export class Ledger implements LineTally {
   readonly exchange: ExchangeSequences;
   /** Undefined for loose captures, which are in no chain. */
   readonly recentTrades: RecentTrades | undefined;
+  /** These two are for the venues whose books need them. */
+  readonly pricing: AskPricing | undefined;
+  private readonly joins: SnapshotJoins | undefined;
   private readonly trades = new TradeKeys();
   private readonly filled = {
     recorder_step: reusable(Float64Array),
@@ -65,6 +68,7 @@ export class Ledger implements LineTally {
     private readonly fileNames: readonly string[],
     private readonly sampleLimit = MAX_SAMPLES,
     opening?: ClosingState,
+    usesYesPrice: boolean | "auto" = "auto",
   ) {
     const { messages = [], traits = {} } = venue ?? {};
     const replays = messages.some(
@@ -73,6 +77,8 @@ export class Ledger implements LineTally {
     );
     this.recorder = new RecorderSequence(opening?.recorder);
     this.exchange = new ExchangeSequences({ messages, traits }, this.names, opening?.scopes);
+    this.pricing = traits.book?.hasTwoPricings ? new AskPricing(this.exchange, usesYesPrice, opening?.yes_priced) : undefined;
+    this.joins = traits.book?.joinsById ? new SnapshotJoins(this.exchange) : undefined;
     this.recentTrades = window && new RecentTrades(this.names, window, replays, opening);
     this.typeLines = new Float64Array(venue?.messages.length ?? 0);
     this.typeRows = new Float64Array(venue?.messages.length ?? 0);
@@ -113,7 +119,7 @@ export class Ledger implements LineTally {
       );
     const dropped = new Set([...redelivered, ...again].map(({ line }) => line));
     if (dropped.size > 0) dropRowsOf(packed, dropped);
-    const repeated = this.dropRepeatedTrades(packed, lines);
+    const repeated = [...this.dropRepeatedTrades(packed, lines), ...this.joinSnapshots(packed, lines)];
     const faulty = source.exclusions.filter(({ line }) => !dropped.has(line));
     const exclusions = [...faulty, ...redelivered, ...again, ...repeated].sort(
       (a, b) => a.line - b.line || a.start - b.start,
@@ -133,6 +139,7 @@ export class Ledger implements LineTally {
       place: (line: number) => ({ file: this.fileNames[lines.file[line]], line: lines.number[line] }),
       text: source.text,
     }) as unknown as Batch;
+    this.pricing?.settle(batch.book, batch.sequences, batch.quotes, batch.trades, this.names.size);
     this.tally(batch, source.elements);
     return batch;
   }
@@ -179,6 +186,13 @@ export class Ledger implements LineTally {
     const type = this.venue?.messages[lines.type[line]]?.type;
     const elements = Math.max(1, lines.elements[line]);
     return { line, cause, reason, type, elements, start: lines.span_start[line], end: lines.span_end[line] };
+  }
+
+  private joinSnapshots(packed: Record<BatchTable, PackedRows>, lines: Lines): Exclusion[] {
+    if (!this.joins || packed.book.length === 0) return [];
+    const { rows, gone } = this.joins.join(packed.book, unpack(BATCH_TABLES.sequences, packed.sequences));
+    packed.book = rows;
+    return gone.map(([line, reason]) => this.wholeLine(lines, line, "in_snapshot", reason));
   }
 
   private findRedeliveries(lines: Lines, trades: RowsOf<"trades">): Exclusion[] {
@@ -231,11 +245,11 @@ export class Ledger implements LineTally {
       // The day before lacks a trade that only this snapshot brings back, so it is kept here.
       const isInReach = time[row] >= start || (hasId && recentTrades?.wouldBeKnown(instrument[row], time[row]));
       if (replayed && !(isInReach && time[row] < end)) {
-        drop(row, "snapshot_trade", "a snapshot replays a trade from outside the window");
+        drop(row, "in_snapshot", "a snapshot replays a trade from outside the window");
       } else if (hasId && recentTrades?.cameBefore(instrument[row], key0[row], key1[row], time[row])) {
         drop(
           row,
-          replayed ? "snapshot_trade" : "repeated_trade",
+          replayed ? "in_snapshot" : "repeated_trade",
           "the day before has a trade with this instrument and id",
         );
       } else if (hasId) {
@@ -248,7 +262,7 @@ export class Ledger implements LineTally {
         );
         if (before === UNSEEN) recentTrades?.add(instrument[row], key0[row], key1[row], time[row]);
         else if (replayed || before === SEEN_IN_SNAPSHOT)
-          drop(row, "snapshot_trade", "a snapshot and another line hold the same trade");
+          drop(row, "in_snapshot", "a snapshot and another line hold the same trade");
         else drop(row, "repeated_trade", "a trade with this instrument and id came earlier");
       }
     }

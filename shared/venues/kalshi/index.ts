@@ -237,6 +237,7 @@ export const kalshi: Venue = {
     predictionMarket: true,
     unarchivedType: "ok",
     roundedInParquet: true,
+    book: { hasTwoPricings: true },
     shutHours: [{ zone: "America/New_York", from: "03:00", to: "05:00", days: ["thu"] }],
     tickerVolumeSumsTrades: true,
     offBookTrades: ["block"],

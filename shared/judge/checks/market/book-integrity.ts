@@ -4,6 +4,14 @@ import { FAULT_KINDS } from "../../book/trust.js";
 import { anyWarns, defineCheck, gradeAny } from "../check.js";
 import { replayedBooks } from "./replayed-books.js";
 
+function mayBeMirrored(scan: Scan, doubt: "untold" | "misread"): Verdict {
+  const found = doubt === "untold" ? "nothing shows" : "only late in the recording does it show";
+  const detail = `${found} whether NO orders are given at their YES price, so asks may be mirrored: set policy.use_yes_price to true or false, as the recorder subscribes`;
+  const { first, last } = scan.shared(extent);
+  const { start, end } = scan.recording.window ?? { start: first, end: last };
+  return { status: "fail", detail, incidents: [{ instrument: null, start, end, affects: "book", detail }] };
+}
+
 export const bookIntegrity = defineCheck({
   name: "book_integrity",
   title: "Order books add up",
@@ -16,6 +24,7 @@ export const bookIntegrity = defineCheck({
   limits: anyWarns("judged updates"),
   measure(scan) {
     scan.shared(replayedBooks);
+    scan.shared(extent);
     return undefined;
   },
   judge(scan, limits) {
@@ -23,6 +32,9 @@ export const bookIntegrity = defineCheck({
     rebuild.trust.settleDoubts();
     const { judged, unjudged, checksumsCompared, bestsCompared } = rebuild;
     if (judged + unjudged === 0) return skip("there are no book messages");
+    const doubt = scan.ledger.pricing?.doubt;
+    // Loose captures are not published, so there a guess that nothing speaks against does no harm.
+    if (doubt === "misread" || (doubt && scan.recording.window)) return mayBeMirrored(scan, doubt);
     if (judged === 0) {
       return {
         ...skip(`no snapshot comes before any of ${counted(unjudged, "update")}`),

@@ -15,7 +15,7 @@ class Duplicates implements Meter {
       batch.trades.trade_id_bytes.length + batch.sequences.length > 0 ||
       batch.lines.recorder_seq.some((seq) => !Number.isNaN(seq));
     for (const { cause, type = "unreadable", elements, line, reason } of batch.exclusions) {
-      if (cause === "snapshot_trade") this.replays++;
+      if (cause === "in_snapshot") this.replays++;
       if (cause !== "redelivery" && cause !== "repeated_frame" && cause !== "repeated_trade") continue;
       this.byType.set(type, (this.byType.get(type) ?? 0) + elements);
       this.samples.add(batch, line, reason);
