@@ -3,14 +3,22 @@ import { join } from "node:path";
 import { shellWord } from "../../shared/base/wording.js";
 import { CHECKS } from "../../shared/judge/checks/index.js";
 import { nextCommand } from "../../shared/lifecycle/advice.js";
+import type { Platform } from "../../shared/lifecycle/ports.js";
 import { loadReport } from "../../shared/lifecycle/reports.js";
 import { isStaged } from "../../shared/lifecycle/staging.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
+import { Names } from "../../shared/model/columns/names.js";
+import { unpack } from "../../shared/model/columns/rows.js";
+import { identityOf } from "../../shared/model/identity.js";
+import { readBytes } from "../../shared/model/objects.js";
+import { CANONICAL_TABLES } from "../../shared/model/tables.js";
+import { readPart } from "../../shared/parquet/read/part.js";
 import { emptyOwnFolder, writeInventory } from "../../shared/platform/local/inventory.js";
 import { isOwnPage } from "../../shared/report/layout.js";
 import { archive, byDay } from "../../shared/sample/archive.js";
 import { type SampleLine, sampleDay } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
+import { tableFolder } from "../../shared/tables/layout.js";
 import { act, tellErrors } from "../act.js";
 import type { CommonOptions, WorkspaceOptions } from "../options.js";
 import { commandLine, datasetLines, resultLines, summaryOf } from "../render.js";
@@ -20,6 +28,8 @@ import { runRoot } from "./run.js";
 
 const [FIRST_DAY, SECOND_DAY] = ["2026-07-01", "2026-07-02"];
 const MORNING_AFTER = new Date("2026-07-03T06:00:00Z");
+
+const BOOK_FEED = "kraken";
 
 const RELEASE_REASON = "the broker restarted; only quotes were lost";
 
@@ -54,6 +64,29 @@ function makeDays(dir: string, root: string): void {
   writeInventory(dir);
 }
 
+/** One book across midnight. The second day has no snapshot, and its tables open with the first day's last book. */
+async function acrossMidnight({ canonical }: Platform): Promise<string[]> {
+  const lines: string[] = [];
+  let instrument: string | undefined;
+  for (const date of [FIRST_DAY, SECOND_DAY]) {
+    const [object] = await canonical.list(tableFolder("tops", identityOf(BOOK_FEED, "crypto", date)));
+    if (!object) return [];
+    const part = readPart(await readBytes(canonical, object));
+    const [tops, names] = [unpack(CANONICAL_TABLES.tops, part.rows), new Names()];
+    names.internAll(part.names);
+    instrument ??= names.text(tops.instrument[0]);
+    const id = names.idOf(instrument);
+    const row = date === FIRST_DAY ? tops.instrument.lastIndexOf(id) : tops.instrument.indexOf(id);
+    const when = date === FIRST_DAY ? "closes" : "opens ";
+    lines.push(`  ${date} ${when}  bid ${tops.bid_price[row]}  ask ${tops.ask_price[row]}`);
+  }
+  return [
+    `${BOOK_FEED} sent no snapshot on its second day, and the book of ${instrument} is known all the same:`,
+    ...lines,
+    "",
+  ];
+}
+
 /** Does what an operator would with a held day: reads its cause, and releases it. */
 async function releaseDay(held: DatasetState, place: WorkspaceOptions) {
   const { checks } = await viewing(place, (platform) => loadReport(platform, held.report as string));
@@ -82,6 +115,7 @@ export default async function demo(options: CommonOptions & { dir: string }): Pr
   const released = first && (await releaseDay(first, place));
   if (released && tellErrors([released])) return EXIT.error;
 
+  const book = await viewing(place, acrossMidnight);
   const glob = join(workspace, "canonical/trades/**/*.parquet").replaceAll("'", "''");
   const query = `select feed, date, count(*) trades, sum(size) size from read_parquet('${glob}', hive_partitioning = true) group by all order by all`;
   const document = {
@@ -98,6 +132,7 @@ export default async function demo(options: CommonOptions & { dir: string }): Pr
     ...datasetLines(datasets),
     "",
     ...(released?.lines ?? []),
+    ...book,
     "Go on from here:",
     ...suggestions.map((command) => `  ${commandLine(`tickgate ${command}`, place)}`),
     "Query what was promoted, with DuckDB:",

@@ -1,4 +1,9 @@
+import { describe, expect, test } from "vitest";
+import { runInProcess } from "../support/cycle.js";
 import { DAY_START, stamp, writeDataset } from "../support/dataset.js";
+import { query, tableGlob } from "../support/duckdb.js";
+import { tempFolder } from "../support/folder.js";
+
 /** What the ledger writes out so that one rule rebuilds every book. */
 
 async function published(feed: string, lines: string[][], config = {}) {
@@ -7,23 +12,48 @@ async function published(feed: string, lines: string[][], config = {}) {
     const midnight = DAY_START + day * 86_400_000;
     const date = new Date(midnight).toISOString().slice(0, 10);
     const before = lines.slice(0, day).flat().length;
-    writeDataset({ root, feed, date, lines: own.map((line, at) => stamp(line, 1 + before + at, midnight + 1000 * at)), minutes: 1 });
+    writeDataset({
+      root,
+      feed,
+      date,
+      lines: own.map((line, at) => stamp(line, 1 + before + at, midnight + 1000 * at)),
+      minutes: 1,
+    });
   }
-  const { canonical, datasets } = await runInProcess(root, { config: { ...config, limits: { silence: null } } });
+  const { canonical, datasets } = await runInProcess(root, {
+    config: { ...config, limits: { ts_continuity: { warn: 1, fail: 1 }, data_coverage: { warn: 0, fail: 0 } } },
+  });
   const rows = async () =>
     (
-      await query(`select action, side, price::double price, size::double size from ${tableGlob(canonical, "book")} order by date, source_line, item`)
-    ).map((row) => Object.values(row).filter((value) => value !== null).join(" "));
+      await query(
+        `select action, side, price::double price, size::double size from ${tableGlob(canonical, "book")} order by date, source_line, item`,
+      )
+    ).map((row) =>
+      Object.values(row)
+        .filter((value) => value !== null)
+        .join(" "),
+    );
   return { datasets, rows };
 }
 
 describe("Kalshi's NO levels", () => {
   const levels = (prices) => prices.map((price) => [price.toFixed(4), "5.00"]);
   const snapshot = (seq, yes, no, sid = 1) =>
-    JSON.stringify({ type: "orderbook_snapshot", sid, seq, msg: { market_ticker: `M${sid}`, yes_dollars_fp: levels(yes), no_dollars_fp: levels(no) } });
+    JSON.stringify({
+      type: "orderbook_snapshot",
+      sid,
+      seq,
+      msg: { market_ticker: `M${sid}`, yes_dollars_fp: levels(yes), no_dollars_fp: levels(no) },
+    });
   const delta = (seq, price) =>
-    JSON.stringify({ type: "orderbook_delta", sid: 1, seq, msg: { market_ticker: "M1", price_dollars: price.toFixed(4), delta_fp: "1.00", side: "no" } });
-  const asks = async ({ rows }) => (await rows()).filter((row) => row.includes("ask")).map((row) => Number(row.split(" ")[2]));
+    JSON.stringify({
+      type: "orderbook_delta",
+      sid: 1,
+      seq,
+      msg: { market_ticker: "M1", price_dollars: price.toFixed(4), delta_fp: "1.00", side: "no" },
+    });
+  const asks = async ({ rows }) =>
+    (await rows()).filter((row) => row.includes("ask")).map((row) => Number(row.split(" ")[2]));
 
   test.each([
     ["at their own price, by their order", [0.2], [0.77, 0.78], [0.23, 0.22]],
@@ -35,7 +65,13 @@ describe("Kalshi's NO levels", () => {
   });
 
   test("are told apart for each subscription, and anew when one starts again", async () => {
-    const lines = [snapshot(1, [0.7], [0.72]), snapshot(1, [0.7], [0.27], 2), delta(2, 0.74), snapshot(1, [0.7], [0.25]), delta(2, 0.24)];
+    const lines = [
+      snapshot(1, [0.7], [0.72]),
+      snapshot(1, [0.7], [0.27], 2),
+      delta(2, 0.74),
+      snapshot(1, [0.7], [0.25]),
+      delta(2, 0.24),
+    ];
     expect(await asks(await published("kalshi", [lines]))).toEqual([0.72, 0.73, 0.74, 0.75, 0.76]);
   });
 
@@ -47,7 +83,10 @@ describe("Kalshi's NO levels", () => {
   test("hold a day where nothing can tell, until the setting does", async () => {
     const days = [[snapshot(1, [0.2], [0.22])]];
     const { datasets } = await published("kalshi", days);
-    expect(datasets[0]).toMatchObject({ state: "quarantined", reason: expect.stringContaining("policy.use_yes_price") });
+    expect(datasets[0]).toMatchObject({
+      state: "quarantined",
+      reason: expect.stringContaining("policy.use_yes_price"),
+    });
     expect(await asks(await published("kalshi", days, { policy: { use_yes_price: true } }))).toEqual([0.22]);
     expect(await asks(await published("kalshi", days, { policy: { use_yes_price: false } }))).toEqual([0.78]);
   });
@@ -55,12 +94,23 @@ describe("Kalshi's NO levels", () => {
 
 describe("a Binance snapshot", () => {
   const update = (first, last, price) =>
-    JSON.stringify({ e: "depthUpdate", E: DAY_START + last, s: "BTCUSDT", U: first, u: last, b: [[`${price}`, `${last}`]], a: [] });
-  const snapshot = (id) => JSON.stringify({ symbol: "BTCUSDT", lastUpdateId: id, bids: [["1", "1"]], asks: [["9", "1"]] });
+    JSON.stringify({
+      e: "depthUpdate",
+      E: DAY_START + last,
+      s: "BTCUSDT",
+      U: first,
+      u: last,
+      b: [[`${price}`, `${last}`]],
+      a: [],
+    });
+  const snapshot = (id) =>
+    JSON.stringify({ symbol: "BTCUSDT", lastUpdateId: id, bids: [["1", "1"]], asks: [["9", "1"]] });
   const WHOLE = ["clear", "set bid 1 1", "set ask 9 1"];
 
   test("is followed by the updates that came before it and are newer", async () => {
-    const { rows } = await published("binance", [[update(1, 2, 2), update(3, 5, 3), update(6, 6, 4), snapshot(4), update(7, 7, 5)]]);
+    const { rows } = await published("binance", [
+      [update(1, 2, 2), update(3, 5, 3), update(6, 6, 4), snapshot(4), update(7, 7, 5)],
+    ]);
     expect((await rows()).slice(3)).toEqual([...WHOLE, "set bid 3 5", "set bid 4 6", "set bid 5 7"]);
   });
 
@@ -76,7 +126,9 @@ describe("a Binance snapshot", () => {
   });
 
   test("leaves its book untrusted if the first update starts beyond it", async () => {
-    const { datasets } = await published("binance", [[snapshot(4), ...Array.from({ length: 50 }, (_, at) => update(7 + at, 7 + at, 2))]]);
+    const { datasets } = await published("binance", [
+      [snapshot(4), ...Array.from({ length: 50 }, (_, at) => update(7 + at, 7 + at, 2))],
+    ]);
     expect(datasets[0].judged.usable.book).toBeLessThan(0.1);
   });
 });

@@ -31,7 +31,9 @@ async function incidentsOf(canonical: string) {
     );
 }
 
-const tradesIn = (lines) => [...new Map(lines.filter(({ event }) => event.kind === "trade").map((line) => [line.event, line])).values()];
+const tradesIn = (lines) => [
+  ...new Map(lines.filter(({ event }) => event.kind === "trade").map((line) => [line.event, line])).values(),
+];
 
 function countOf(keys: string[]) {
   const counts = new Map();
@@ -75,17 +77,21 @@ export async function compare(canonical: string, { feed, source, lines, dates, u
   );
   // The recorder's Parquet has Kalshi's trades in whole seconds, cents and contracts.
   const isRounded = feed === "kalshi" && source === "parquet";
-  const key = (instrument, ms, price, size) => [instrument, ...(isRounded ? [Math.floor(ms / 1000)] : [ms, price, size])].join();
+  const key = (instrument, ms, price, size) =>
+    [instrument, ...(isRounded ? [Math.floor(ms / 1000)] : [ms, price, size])].join();
   const keyOf = (line, print) => {
     const { listing } = line.event;
     const isNo = feed === "polymarket" && nameIn(line) !== names.get(listing);
-    return key(nameIn(line), print.ms, ...exact(listing, { ...print, price: isNo ? 10_000 - print.price : print.price }));
+    return key(
+      nameIn(line),
+      print.ms,
+      ...exact(listing, { ...print, price: isNo ? 10_000 - print.price : print.price }),
+    );
   };
-  const tradeKeys = countOf(tradeRows.map(({ instrument, ms, price, size }) => key(instrument, ms, units(price), units(size))));
-  const trueKeys = countOf(tradesIn(lines).flatMap((line) => line.event.prints.map((print) => keyOf(line, print)))); of tradeRows) {
-    const key = [instrument, ms, units(price), units(size)].join();
-    tradeKeys.set(key, (tradeKeys.get(key) ?? 0) + 1);
-  }
+  const tradeKeys = countOf(
+    tradeRows.map(({ instrument, ms, price, size }) => key(instrument, ms, units(price), units(size))),
+  );
+  const trueKeys = countOf(tradesIn(lines).flatMap((line) => line.event.prints.map((print) => keyOf(line, print))));
 
   for (const [date, own] of byDay(lines, dates[0], dates.length).filter(([date]) => promoted.includes(date))) {
     const rows = await query(

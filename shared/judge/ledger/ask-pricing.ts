@@ -1,3 +1,12 @@
+import { grown } from "../../base/bytes.js";
+import { compareText } from "../../base/wording.js";
+import type { RowsOf } from "../../model/batch.js";
+import type { Decimal } from "../../model/columns/decimal.js";
+import { complement } from "../../model/columns/decimal.js";
+import { ADD, ASK, BID, BUY, CLEAR, SET } from "../../model/tables.js";
+import type { ClosingState } from "../chain/closing-state.js";
+import type { ExchangeSequences } from "./exchange-sequences.js";
+
 /**
  * A prediction market may give each NO order at its own price or at the YES price, as a subscription asked, and no frame
  * says which. The decoder reads the first kind. This tells them apart for each subscription, and mirrors the second.
@@ -51,7 +60,13 @@ export class AskPricing {
   }
 
   /** The whole batch is evidence for its first row. */
-  settle(book: RowsOf<"book">, sequences: RowsOf<"sequences">, quotes: RowsOf<"quotes">, trades: RowsOf<"trades">, names: number): void {
+  settle(
+    book: RowsOf<"book">,
+    sequences: RowsOf<"sequences">,
+    quotes: RowsOf<"quotes">,
+    trades: RowsOf<"trades">,
+    names: number,
+  ): void {
     const stretches = this.stretchesOf(book, sequences);
     if (stretches.some(({ of }) => of.isCounting)) {
       this.bids = grown(this.bids, names, Number.NaN);
@@ -121,7 +136,12 @@ export class AskPricing {
     return subscription;
   }
 
-  private count(stretches: readonly Stretch[], book: RowsOf<"book">, quotes: RowsOf<"quotes">, trades: RowsOf<"trades">): void {
+  private count(
+    stretches: readonly Stretch[],
+    book: RowsOf<"book">,
+    quotes: RowsOf<"quotes">,
+    trades: RowsOf<"trades">,
+  ): void {
     const { bids, asks } = this;
     const { line, instrument, action, side, price, size } = book;
     let [quote, trade] = [0, 0];

@@ -20,9 +20,11 @@ import type { LineTally } from "../../model/source-traits.js";
 import { MARKET_TABLES, type MarketTable } from "../../model/tables.js";
 import type { Venue } from "../../model/venue.js";
 import type { ClosingState } from "../chain/closing-state.js";
+import { AskPricing } from "./ask-pricing.js";
 import { ExchangeSequences } from "./exchange-sequences.js";
 import { RecentTrades } from "./recent-trades.js";
 import { REDELIVERED, RecorderSequence } from "./recorder-sequence.js";
+import { SnapshotJoins } from "./snapshot-joins.js";
 import { SEEN_IN_SNAPSHOT, SEEN_LIVE, TradeKeys, UNSEEN } from "./trade-keys.js";
 
 export type LineCounts = Record<"total" | (typeof LINE_CLASSES)[number], number>;
@@ -77,7 +79,9 @@ export class Ledger implements LineTally {
     );
     this.recorder = new RecorderSequence(opening?.recorder);
     this.exchange = new ExchangeSequences({ messages, traits }, this.names, opening?.scopes);
-    this.pricing = traits.book?.hasTwoPricings ? new AskPricing(this.exchange, usesYesPrice, opening?.yes_priced) : undefined;
+    this.pricing = traits.book?.hasTwoPricings
+      ? new AskPricing(this.exchange, usesYesPrice, opening?.yes_priced)
+      : undefined;
     this.joins = traits.book?.joinsById ? new SnapshotJoins(this.exchange) : undefined;
     this.recentTrades = window && new RecentTrades(this.names, window, replays, opening);
     this.typeLines = new Float64Array(venue?.messages.length ?? 0);

@@ -1,3 +1,11 @@
+import type { RowsOf } from "../../model/batch.js";
+import { BATCH_TABLES, RESTART } from "../../model/batch.js";
+import { TableBuilder } from "../../model/columns/builder.js";
+import type { PackedRows } from "../../model/columns/rows.js";
+import { unpack } from "../../model/columns/rows.js";
+import { SET } from "../../model/tables.js";
+import type { ExchangeSequences } from "./exchange-sequences.js";
+
 /**
  * A snapshot that is fetched beside a stream of updates is joined to it by its id. Here that is written out, so that the
  * rows rebuild the book in their own order: newer updates are said again after it, and older ones that trail it go.
@@ -33,7 +41,8 @@ export class SnapshotJoins {
     for (let row = 0, to = 0; row < sequences.length && to < book.length; row++) {
       while (to < book.length && book.line[to] < line[row]) to++;
       const from = to;
-      const isOwn = (at: number): boolean => book.line[at] === line[row] && book.type[at] === sequences.type[row] && book.instrument[at] === instrument[row];
+      const isOwn = (at: number): boolean =>
+        book.line[at] === line[row] && book.type[at] === sequences.type[row] && book.instrument[at] === instrument[row];
       while (to < book.length && isOwn(to)) to++;
       const id = exchange_seq[row];
       const stream = to > from ? this.streamOf(sequences.scope[row]) : this.streams.get(sequences.scope[row]);
@@ -45,7 +54,9 @@ export class SnapshotJoins {
         if (newer?.length !== 0) edits.push({ from: newer ? to : from, to, levels: newer ?? [] });
         continue;
       }
-      const before = Number.isNaN(previous_seq[row]) ? (Number.isNaN(first_seq[row]) ? id : first_seq[row]) - 1 : previous_seq[row];
+      const before = Number.isNaN(previous_seq[row])
+        ? (Number.isNaN(first_seq[row]) ? id : first_seq[row]) - 1
+        : previous_seq[row];
       if (before !== stream.last) Object.assign(stream, { since: before, keptBefore: this.kept });
       if (Number.isNaN(step[row]) && before > stream.covered) step[row] = before + 1 - stream.covered;
       stream.last = id;
@@ -114,7 +125,8 @@ function edited(rows: PackedRows, edits: readonly Edit[]): PackedRows {
     for (const [index, level] of levels.entries()) {
       out.append(rows, to - 1, to);
       const row = out.length - 1;
-      for (const [at, name] of LEVEL.entries()) (at === 0 || at === 2 ? out.int(name) : out.float(name)).data[row] = level[at];
+      for (const [at, name] of LEVEL.entries())
+        (at === 0 || at === 2 ? out.int(name) : out.float(name)).data[row] = level[at];
       out.int("action").data[row] = SET;
       out.int("is_snapshot").data[row] = 0;
       out.int("item").data[row] += index + 1;

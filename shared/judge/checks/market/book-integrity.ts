@@ -1,7 +1,10 @@
 import { count, counted, percent } from "../../../base/wording.js";
+import type { Verdict } from "../../../model/verdict.js";
 import { limitsText, skip } from "../../../model/verdict.js";
 import { FAULT_KINDS } from "../../book/trust.js";
+import type { Scan } from "../check.js";
 import { anyWarns, defineCheck, gradeAny } from "../check.js";
+import { extent } from "../meters/extent.js";
 import { replayedBooks } from "./replayed-books.js";
 
 function mayBeMirrored(scan: Scan, doubt: "untold" | "misread"): Verdict {
@@ -9,7 +12,11 @@ function mayBeMirrored(scan: Scan, doubt: "untold" | "misread"): Verdict {
   const detail = `${found} whether NO orders are given at their YES price, so asks may be mirrored: set policy.use_yes_price to true or false, as the recorder subscribes`;
   const { first, last } = scan.shared(extent);
   const { start, end } = scan.recording.window ?? { start: first, end: last };
-  return { status: "fail", detail, incidents: [{ instrument: null, start, end, affects: "book", detail }] };
+  return {
+    status: "fail",
+    detail,
+    incidents: [{ instrument: null, ts_start: start, ts_end: end, affects: "book", detail }],
+  };
 }
 
 export const bookIntegrity = defineCheck({
