@@ -16,6 +16,12 @@ locals {
   # No more than any stage can take, so that no push finds every instance busy.
   max_in_flight = min([for stage in local.stages : local.functions[stage].max_instances]...)
 
+  has_webhook = nonsensitive(var.webhook_secret != null)
+  webhook = {
+    project = try(regex("^projects/([^/]+)/", var.webhook_secret)[0], var.project)
+    secret  = try(regex("[^/]+$", var.webhook_secret), null)
+  }
+
   uptime_project = coalesce(var.uptime.project, var.project)
 
   uptime_environment = {
@@ -71,7 +77,18 @@ resource "google_cloudfunctions2_function" "function" {
       },
       each.key == "validate" ? local.uptime_environment : {},
     )
+
+    dynamic "secret_environment_variables" {
+      for_each = each.key == "discover" && local.has_webhook ? ["TICKGATE_WEBHOOK"] : []
+
+      content {
+        key        = secret_environment_variables.value
+        project_id = local.webhook.project
+        secret     = local.webhook.secret
+        version    = "latest"
+      }
+    }
   }
 
-  depends_on = [google_project_iam_member.grant, terraform_data.grants]
+  depends_on = [google_project_iam_member.grant, google_secret_manager_secret_iam_member.webhook, terraform_data.grants]
 }

@@ -26,9 +26,8 @@ locals {
 
   bucket_grants = [
     { bucket = "raw", role = "objectViewer", to = concat(["discover", "validate"], local.operators) },
-    { bucket = "work", role = "objectViewer", to = concat(["discover"], local.operators) },
-    { bucket = "work", role = "objectCreator", to = ["discover"] },
-    { bucket = "work", role = "objectUser", to = local.stages },
+    { bucket = "work", role = "objectViewer", to = local.operators },
+    { bucket = "work", role = "objectUser", to = keys(local.functions) },
     # State is held against the promotion records before anything is written.
     { bucket = "canonical", role = "objectViewer", to = tolist(setunion(["discover", "validate"], var.operators, var.readers)) },
     { bucket = "canonical", role = "objectUser", to = ["promote"] },
@@ -103,6 +102,15 @@ resource "google_project_iam_member" "operator_uptime" {
   project = local.uptime_project
   role    = "roles/monitoring.viewer"
   member  = each.key
+}
+
+resource "google_secret_manager_secret_iam_member" "webhook" {
+  count = local.has_webhook ? 1 : 0
+
+  project   = local.webhook.project
+  secret_id = local.webhook.secret
+  role      = "roles/secretmanager.secretAccessor"
+  member    = local.members["discover"]
 }
 
 resource "google_pubsub_topic_iam_member" "publisher" {

@@ -31,3 +31,8 @@ output "dashboard_url" {
   description = "The dashboard, in the console."
   value       = "https://console.cloud.google.com/monitoring/dashboards/builder/${basename(google_monitoring_dashboard.overview.id)}?project=${var.project}"
 }
+
+output "bigquery_dataset" {
+  description = "The dataset of external tables, or null if `bigquery` is off."
+  value       = one(google_bigquery_dataset.canonical[*].dataset_id)
+}

@@ -6,7 +6,7 @@ locals {
 }
 
 resource "google_project_service" "api" {
-  for_each = toset([
+  for_each = toset(concat([
     "artifactregistry",
     "cloudbuild",
     "cloudfunctions",
@@ -20,7 +20,7 @@ resource "google_project_service" "api" {
     "run",
     "storage",
     "workloadidentity",
-  ])
+  ], var.bigquery ? ["bigquery"] : [], local.has_webhook ? ["secretmanager"] : []))
 
   project = var.project
   service = "${each.key}.googleapis.com"

@@ -163,3 +163,21 @@ variable "deletion_protection" {
   type        = bool
   default     = true
 }
+
+variable "bigquery" {
+  description = "Whether to make a BigQuery dataset with an external table over each canonical table."
+  type        = bool
+  default     = false
+}
+
+variable "webhook_secret" {
+  description = "A Secret Manager secret that holds the URL for notices: its name in this project, or projects/PROJECT/secrets/NAME."
+  type        = string
+  default     = null
+  sensitive   = true
+
+  validation {
+    condition     = var.webhook_secret == null || can(regex("^(projects/[a-z0-9-]+/secrets/)?[A-Za-z0-9_-]+$", var.webhook_secret))
+    error_message = "Give the secret's name, or projects/PROJECT/secrets/NAME: not the URL that it holds."
+  }
+}

@@ -22,8 +22,7 @@ run "who_may_do_what" {
       "recordings objectViewer tickgate-discover",
       "recordings objectViewer tickgate-validate",
       "recordings objectViewer operator",
-      "work objectViewer tickgate-discover",
-      "work objectCreator tickgate-discover",
+      "work objectUser tickgate-discover",
       "work objectUser tickgate-validate",
       "work objectUser tickgate-normalize",
       "work objectUser tickgate-promote",
@@ -125,5 +124,56 @@ run "who_may_do_what" {
       bucket.uniform_bucket_level_access && bucket.public_access_prevention == "enforced"
     ])
     error_message = "Buckets are private."
+  }
+
+  assert {
+    condition = (
+      length(google_bigquery_dataset.canonical) + length(google_bigquery_table.canonical) == 0 &&
+      length(google_bigquery_dataset_iam_member.reader) + length(google_secret_manager_secret_iam_member.webhook) == 0 &&
+      length(google_cloudfunctions2_function.function["discover"].service_config[0].secret_environment_variables) == 0
+    )
+    error_message = "By default there is no dataset and no secret."
+  }
+}
+
+run "bigquery_and_the_webhook" {
+  variables {
+    bigquery       = true
+    webhook_secret = "projects/other-project/secrets/hook"
+  }
+
+  assert {
+    condition = nonsensitive(flatten([
+      for name, function in google_cloudfunctions2_function.function : [
+        for secret in function.service_config[0].secret_environment_variables :
+        nonsensitive("${name} ${secret.key} ${secret.project_id} ${secret.secret}")
+      ]
+    ]) == ["discover TICKGATE_WEBHOOK other-project hook"])
+    error_message = "Discover alone gets the secret."
+  }
+
+  assert {
+    condition = alltrue([
+      for grant in google_secret_manager_secret_iam_member.webhook :
+      "${grant.project} ${grant.secret_id} ${grant.role} ${regex(":(.*)@", grant.member)[0]}" == "other-project hook roles/secretmanager.secretAccessor tickgate-discover"
+    ]) && length(google_secret_manager_secret_iam_member.webhook) == 1
+    error_message = "Discover may read that secret, and no other."
+  }
+
+  assert {
+    condition = length(google_bigquery_table.canonical) == 8 && alltrue([
+      for name, table in google_bigquery_table.canonical :
+      length(jsondecode(table.schema)) > 0 && !table.external_data_configuration[0].autodetect &&
+      table.external_data_configuration[0].hive_partitioning_options[0].mode == "CUSTOM" &&
+      one(table.external_data_configuration[0].source_uris) == "gs://my-project-tickgate-canonical/${name}/*.parquet"
+    ])
+    error_message = "Each table reads its own folder, and needs no file to find its columns or partitions in."
+  }
+
+  assert {
+    condition = toset([
+      for grant in google_bigquery_dataset_iam_member.reader : "${grant.role} ${regex(":(.*)@", grant.member)[0]}"
+    ]) == toset(["roles/bigquery.dataViewer operator", "roles/bigquery.dataViewer research"])
+    error_message = "Whoever may read canonical storage may read the tables."
   }
 }

@@ -105,6 +105,7 @@ run "bad_values_are_refused" {
     discover_every_minutes = 7
     stale_after_hours      = 24
     message_retention_days = 32
+    webhook_secret         = "https://example.com/hook"
   }
 
   expect_failures = [
@@ -114,6 +115,7 @@ run "bad_values_are_refused" {
     var.discover_every_minutes,
     var.stale_after_hours,
     var.message_retention_days,
+    var.webhook_secret,
   ]
 }
 
