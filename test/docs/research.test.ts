@@ -1,8 +1,12 @@
-import { readFileSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { TABLE_NAMES } from "../../shared/model/tables.js";
+import { openDay } from "../../shared/research/reader.js";
 import { archive } from "../../shared/sample/archive.js";
 import { renumbered, sampleDay } from "../../shared/sample/day.js";
+import { publish } from "../research/store.js";
 import { tickgate } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { DATE, DAY_START, NOW } from "../support/dataset.js";
@@ -10,104 +14,142 @@ import { query } from "../support/duckdb.js";
 import { tempFolder } from "../support/folder.js";
 
 const page = readFileSync("docs/research.md", "utf8");
-const duckdb = page.slice(page.indexOf("\n## DuckDB"), page.indexOf("\n## pandas"));
 const examples = new Map(
-  [...duckdb.matchAll(/^#+ (.+)\n[^`]*(?:`[^`]+`[^`]*)*```sql\n([^`]+)```/gm)].map(([, title, sql]) => [title, sql]),
+  page.split(/^#+ /m).flatMap((section) => {
+    const [, code] = /```(?:sql|js)\n(.*?)```/s.exec(section) ?? [];
+    return code ? [[section.slice(0, section.indexOf("\n")), code]] : [];
+  }),
 );
 const [root, workspace] = [tempFolder(), tempFolder()];
-const run = (title: string) => query(examples.get(title).replaceAll("'canonical/", `'${workspace}/canonical/`));
-const KALSHI = "feed = 'kalshi'";
+const FEEDS = ["kalshi", "kraken", "kraken-futures", "polymarket"];
+const INSTRUMENT = "KXBTCD-26JUL-T60000";
+const NOON = (DAY_START + 12 * 3_600_000) * 1000;
 const minute = (ms: number) => (ms - DAY_START) / 60_000;
+
+const run = (title: string, feed = "kalshi", instrument = INSTRUMENT) =>
+  query(
+    examples
+      .get(title)
+      .replaceAll("'canonical/", `'${workspace}/canonical/`)
+      .replaceAll("'kalshi'", `'${feed}'`)
+      .replaceAll(INSTRUMENT, instrument),
+  );
 
 function record(feed: string, options: object, change = (day) => day) {
   rmSync(join(root, feed), { recursive: true, force: true });
   archive(change([...sampleDay({ feed, date: DATE, ...options })]), { root, feed, date: DATE, rotationMinutes: 1440 });
 }
 
+async function eventsOf(feed: string) {
+  const events = [];
+  for await (const event of (await openDay(join(workspace, "canonical"), `${feed}/crypto/${DATE}`)).events())
+    events.push(event);
+  return events;
+}
+
 beforeAll(async () => {
-  record("kalshi", { lines: 3000 });
-  record("kraken-futures", { lines: 1500 });
-  // The recorder loses ten quotes among the trades of 03:00 to 04:00, and another half-hour goes by in silence.
-  let lost = 0;
-  record("polymarket", { lines: 4000, bookShare: 0 }, (day) =>
-    renumbered(day.filter(({ ms }) => minute(ms) < 610 || minute(ms) > 640)).filter(
-      ({ ms, type }) => !(minute(ms) > 185 && type === "best_bid_ask" && lost++ < 10),
-    ),
+  for (const feed of FEEDS) record(feed, { lines: 2000 });
+  // Half an hour of this stream goes by in silence.
+  record("binance", { lines: 4000, bookShare: 0 }, (day) =>
+    renumbered(day.filter(({ ms }) => minute(ms) < 610 || minute(ms) > 640)),
   );
   const { datasets } = await runInProcess(root, { workspace });
-  expect(datasets.map(({ state }) => state)).toEqual(["promoted", "promoted", "promoted"]);
-  await run("DuckDB");
+  expect(datasets.map(({ state }) => state)).toEqual(Array(5).fill("promoted"));
+  await query(tickgate(["views", "--workspace", workspace]).stdout);
 });
 
-test("every DuckDB example has a test here", () => {
-  expect([examples.size, duckdb.split("```sql").length - 1]).toEqual([7, 7]);
+test("every example has a test here", () => {
+  expect([examples.size, page.split(/```(?:sql|js)/).length - 1]).toEqual([7, 7]);
 });
 
-test("trades joined to quotes", async () => {
-  const quotes = await query(`from quotes where ${KALSHI} order by source_line`);
-  const joined = await run("Trades joined to quotes");
-  expect(joined).toHaveLength((await query(`from trades where ${KALSHI}`)).length);
-  expect(joined.filter(({ bid_price }) => bid_price !== null).length).toBeGreaterThan(300);
-  for (const { instrument, source_line, bid_price, ask_price } of joined) {
-    const last = quotes.findLast((quote) => quote.instrument === instrument && +quote.source_line < +source_line);
-    expect([bid_price, ask_price]).toEqual([last?.bid_price ?? null, last?.ask_price ?? null]);
+test.each(FEEDS)("the quote at each trade is the top of the rebuilt book, for %s", async (feed) => {
+  const books = (await eventsOf(feed)).filter(({ type }) => type === "book");
+  const quoted = (await run("The quote at each trade", feed)).filter(({ bid_price }) => bid_price !== null);
+  expect(quoted.length).toBeGreaterThan(100);
+  for (const { instrument, source_line, bid_price, ask_price } of quoted) {
+    const { bids, asks } = books.findLast((book) => book.instrument === instrument && book.source_line < +source_line);
+    expect([+bid_price, +ask_price]).toEqual([+bids[0][0], +asks[0][0]]);
   }
 });
 
-test("leaving out incidents", async () => {
-  const incidents = await query("from incidents");
-  const trades = await query("from trades");
-  const isDoubted = ({ feed, ts_event }) =>
-    incidents.some((one) => one.feed === feed && one.ts_start <= ts_event && ts_event <= one.ts_end);
-  const keys = (rows) => rows.map(({ feed, source_line, item }) => `${feed} ${source_line} ${item}`).sort();
-  expect(trades.filter(isDoubted).length).toBeGreaterThan(0);
-  expect(keys(await run("Leaving out incidents"))).toEqual(keys(trades.filter((trade) => !isDoubted(trade))));
+test.each(FEEDS)("depth is that of the rebuilt book, for %s", async (feed) => {
+  const { instrument, bids, asks } = (await eventsOf(feed)).findLast(
+    ({ type, ts_recv }) => type === "book" && ts_recv <= NOON,
+  );
+  const levels = (await run("Depth", feed, instrument)).map(({ price, size }) => [+price, +size]);
+  expect(levels).toEqual([...asks.slice(0, 5), ...bids.slice(0, 5)].map((level) => level.map(Number)));
 });
 
-test("bars that no incident touches", async () => {
-  const bars = await run("Bars that no incident touches");
-  const absent = (feed: string) =>
-    [...Array(24).keys()].filter((hour) => !bars.some((row) => row.feed === feed && +row.bar.slice(11, 13) === hour));
-  expect([absent("kalshi"), absent("polymarket")]).toEqual([[], [3, 10]]);
+test("bars have all the volume, and none is clean in an hour with a hole", async () => {
+  const hoursWithout = (bars) =>
+    [...Array(24).keys()].filter((hour) => !bars.some(({ bar }) => +bar.slice(11, 13) === hour));
+  const bars = await run("Bars");
+  expect([hoursWithout(bars), hoursWithout(await run("Bars", "binance"))]).toEqual([[], [10]]);
+  const trades = (await eventsOf("kalshi")).filter(({ type }) => type === "trade");
+  expect(bars.reduce((sum, { volume }) => sum + +volume, 0)).toBeCloseTo(
+    trades.reduce((sum, { size }) => sum + +size, 0),
+  );
 });
 
-test("a rebuilt book has the venue's own best bid and ask", async () => {
-  expect((await run("Rebuilding a book")).length).toBeGreaterThan(4);
-  for (const feed of ["kalshi", "kraken-futures"]) {
-    const quotes = await query(
-      `from quotes where feed = '${feed}' and hour(ts_recv) = 2 order by source_line limit 12`,
-    );
-    expect(quotes).toHaveLength(12);
-    for (const quote of quotes) {
-      const at = `timestamptz '${quote.ts_recv}'`;
-      const levels = await query(`from book_at('${feed}', 'crypto', date '${DATE}', '${quote.instrument}', ${at})`);
-      for (const side of ["bid", "ask"]) {
-        const best = levels.find((level) => level.side === side);
-        expect(best?.price ?? null).toBe(quote[`${side}_price`]);
-        if (quote[`${side}_size`] !== null) expect(best.size).toBe(quote[`${side}_size`]);
-      }
-    }
-  }
-});
-
-test("records give the revision in force, and the files of an older one", async () => {
-  const revisions = (rows) => rows.map(({ id, revision }) => `${id} ${revision}`);
-  expect(revisions(await run("Reading by promotion record"))).toEqual([
-    `kalshi/crypto/${DATE} 1`,
-    `kraken-futures/crypto/${DATE} 1`,
-    `polymarket/crypto/${DATE} 1`,
+test("one instrument over a month", async () => {
+  const trades = (await eventsOf("kalshi")).filter(
+    ({ type, instrument }) => type === "trade" && instrument === INSTRUMENT,
+  );
+  const days = await run("One instrument over a month");
+  expect(days.map(({ date, trades: count, close }) => [date, +count, +close])).toEqual([
+    [DATE, trades.length, +trades.at(-1).price],
   ]);
-  const first = await run("Running an old backtest again");
-  expect(first).toEqual(await query(`select * exclude (feed, stream, date) from trades where ${KALSHI}`));
+});
 
-  record("kalshi", { lines: 3500 });
+test("a market that settled is listed once, as it was last known", async () => {
+  const days = { "2026-06-01": [null, null], "2026-06-02": [1, null], "2026-06-03": [0, null] };
+  for (const [date, pays] of Object.entries(days)) {
+    const instruments = pays.map((settlement_value, n) => ({ instrument: `M${n}`, settlement_value }));
+    await publish({ instruments }, { root: join(workspace, "canonical"), id: `made-up/main/${date}` });
+  }
+  const settled = (await run("Which markets settled, and how")).filter(({ feed }) => feed === "made-up");
+  expect(settled.map(({ instrument, settlement_value }) => [instrument, +settlement_value])).toEqual([["M0", 0]]);
+  for (const folder of [...TABLE_NAMES, "_records"])
+    rmSync(join(workspace, "canonical", folder, "feed=made-up"), { recursive: true });
+});
+
+test("the exports run", () => {
+  const commands = [...page.matchAll(/^tickgate (export .*)$/gm)].map(([, line]) => line.split(" "));
+  const cwd = tempFolder();
+  for (const args of commands) expect(tickgate([...args, "--workspace", workspace], { cwd }).code).toBe(0);
+  expect(readdirSync(join(cwd, "backtest"))).toEqual(
+    expect.arrayContaining([`kalshi_book_snapshot_5_${DATE}_${INSTRUMENT}.csv.gz`, `kalshi_${DATE}_${INSTRUMENT}.npz`]),
+  );
+});
+
+test("the library's example prints each event", async () => {
+  const code = examples
+    .get("The library")
+    .replace('"tickgate"', `"${new URL("../../dist/shared/index.js", import.meta.url)}"`);
+  const printed = execFileSync(process.execPath, ["--input-type=module", "-e", code], {
+    cwd: workspace,
+    encoding: "utf8",
+  });
+  const events = (await eventsOf("kalshi")).filter(({ instrument }) => instrument === INSTRUMENT);
+  expect(printed.trimEnd().split("\n")).toHaveLength(1 + events.length);
+});
+
+test("the files of an older revision are found", async () => {
+  const first = await run("Running an old backtest again");
+  expect(first).toEqual(
+    await query("select * exclude (feed, stream, date) from trades where feed = 'kalshi' order by source_line, item"),
+  );
+
+  record("kalshi", { lines: 2500 });
   await runInProcess(root, { workspace });
   const revoke = ["revoke", `polymarket/crypto/${DATE}`, "--reason", "busted", "--workspace", workspace, "--now", NOW];
   expect(tickgate(revoke).code).toBe(0);
-  await query("drop view records");
-  expect(revisions(await run("Reading by promotion record"))).toEqual([
-    `kalshi/crypto/${DATE} 2`,
-    `kraken-futures/crypto/${DATE} 1`,
+  const days = await query("from published_days order by feed");
+  expect(days.map(({ feed, revision }) => `${feed} ${revision}`)).toEqual([
+    "binance 1",
+    "kalshi 2",
+    "kraken 1",
+    "kraken-futures 1",
   ]);
   expect(await run("Running an old backtest again")).toEqual(first);
 
