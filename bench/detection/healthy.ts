@@ -2,7 +2,7 @@ import type { CheckResult } from "../../shared/model/result.js";
 import { type DayOptions, sampleDay } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
 import { below, seeded } from "../../shared/sample/random.js";
-import { DATE, findings } from "./judge.js";
+import { DATE, judged } from "./judge.js";
 
 export interface Alarm {
   day: DayOptions;
@@ -23,4 +23,4 @@ export function healthyDay(feed: SampleFeed, seed: number, lines: number): DayOp
 }
 
 export const falseAlarms = async (day: DayOptions): Promise<Alarm[]> =>
-  (await findings(day, sampleDay(day))).map((result) => ({ day, result }));
+  (await judged(day, sampleDay(day))).found.map((result) => ({ day, result }));

@@ -3,37 +3,48 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { assess } from "../../shared/judge/assess.js";
 import { Config } from "../../shared/judge/config/config.js";
-import type { CheckResult } from "../../shared/model/result.js";
+import type { CheckResult, Incident } from "../../shared/model/result.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { openPaths } from "../../shared/platform/paths.js";
 import { Workers } from "../../shared/platform/threads/workers.js";
 import { archive } from "../../shared/sample/archive.js";
 import type { DayOptions, SampleLine } from "../../shared/sample/day.js";
 import type { FaultyDay } from "./fault.js";
+import type { Rows } from "./rows.js";
+import { collect } from "./rows.js";
 
 export const DATE = "2026-07-01";
 const MORNING_AFTER = new Date("2026-07-02T07:00:00Z");
 const DEFAULTS = new Config();
 
-/** Writes a day as the recorder would, and gives the checks that warn or fail on it under the default config. */
-export async function findings(
+export interface Judged {
+  /** The checks that warn or fail. */
+  found: CheckResult[];
+  incidents: Incident[];
+  rows: Rows;
+}
+
+/** Writes a day as the recorder would, and judges it under the default config. */
+export async function judged(
   { feed }: DayOptions,
   lines: Iterable<SampleLine>,
   damage?: FaultyDay["damage"],
-): Promise<CheckResult[]> {
+): Promise<Judged> {
   const root = mkdtempSync(join(tmpdir(), "tickgate-detection-"));
   try {
     const folder = archive(lines, { root, feed, date: DATE, rotationMinutes: 127, gzipLevel: 0 });
     damage?.(readdirSync(folder).flatMap((name) => (name.endsWith(".gz") ? join(folder, name) : [])));
     const recording = await openPaths([folder], undefined, DEFAULTS.catalog.venues);
     const metrics = await FileMetrics.open(undefined);
-    const { checks } = await assess(recording, {
+    const rows: Rows = new Map();
+    const { checks, incidents } = await assess(recording, {
       config: DEFAULTS,
       workers: new Workers(0),
       metrics,
       now: MORNING_AFTER,
+      keep: async (batch, { names }) => collect(rows, batch, names),
     });
-    return checks.filter(({ status }) => status === "warn" || status === "fail");
+    return { found: checks.filter(({ status }) => status === "warn" || status === "fail"), incidents, rows };
   } finally {
     rmSync(root, { recursive: true });
   }

@@ -19,8 +19,8 @@ test.each([
   ["binance", "Trades lost before the recorder", 0.03, "exchange_seq_gaps"],
   ["binance", "A flipped bit", 0, "file_integrity"],
 ])("%s: %s, at a rate of %d, is caught by %s", async (feed, name, rate, check) => {
-  const worse = await trial(named(name), await controlDay(feed, 1), rate);
-  expect(worse.map((result) => result.check)).toContain(check);
+  const result = await trial(named(name), await controlDay(feed, 1), rate);
+  expect(result).toMatchObject({ isCaught: true, checks: expect.arrayContaining([check]) });
 });
 
 test.each(SAMPLE_FEEDS.map((feed, at) => [feed, 101 + at]))("a healthy %s day is green", async (feed, seed) => {
@@ -30,9 +30,9 @@ test.each(SAMPLE_FEEDS.map((feed, at) => [feed, 101 + at]))("a healthy %s day is
 test("a finding that the day has without the fault is no catch", async () => {
   const day = await controlDay("kraken", 1);
   const fault = named("Lines redelivered");
-  const found = await trial(fault, day, 0.9);
+  const { worse: found } = await trial(fault, day, 0.9);
   expect(found).not.toEqual([]);
-  expect(await trial(fault, { ...day, found }, 0.9)).toEqual([]);
+  expect(await trial(fault, { ...day, found }, 0.9)).toMatchObject({ worse: [], isCaught: false });
 });
 
 test("the ladder gives the rates at which a day first warns and is first held", async () => {

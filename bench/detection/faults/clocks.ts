@@ -59,6 +59,11 @@ export const CLOCK_FAULTS: Fault[] = [
     of: "trades",
     inject: misdated(trades, scattered, () => (ms) => Math.floor(ms / 1000)),
   },
+  {
+    name: "Trades dated a year ahead",
+    of: "trades, to the day's end",
+    inject: misdated(trades, toTheEnd, () => (ms) => ms + 365 * 24 * 60 * MINUTE),
+  },
   { name: "The exchange's clock stuck", of: "events, in a row", inject: misdated(anyEvent, inARow, stuck) },
   { name: "Trades arrive two minutes late", of: "trades, to the day's end", inject: backlog },
 ];

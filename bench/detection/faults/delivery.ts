@@ -1,4 +1,5 @@
 import type { SampleLine } from "../../../shared/sample/day.js";
+import type { MarketEvent } from "../../../shared/sample/events.js";
 import { type Fault, inARow, inEvents, inLines, scattered, struck, toTheEnd, upstream } from "../fault.js";
 import { anyEvent, anyLine, dataLines, deltaLines, ofOneInstrument, quoteLines, tradeLines } from "./targets.js";
 
@@ -25,6 +26,11 @@ export const DELIVERY_FAULTS: Fault[] = [
     name: "One instrument of fifty falls silent",
     of: "its events, to the day's end",
     inject: inEvents(ofOneInstrument(anyEvent), toTheEnd, lost),
+  },
+  {
+    name: "48 instruments of fifty fall silent",
+    of: "their events, to the day's end",
+    inject: inEvents((event): event is MarketEvent => event.listing.index > 1, toTheEnd, lost),
   },
   { name: "Lines redelivered", of: "lines", inject: inLines(dataLines, scattered, twice) },
   { name: "Two connectors at once", of: "lines, in a row", inject: upstream(dataLines, inARow, twice) },

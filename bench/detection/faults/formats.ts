@@ -3,9 +3,11 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import type { SampleLine } from "../../../shared/sample/day.js";
 import { below } from "../../../shared/sample/random.js";
 import { type Fault, inFiles, inLines, scattered, toTheEnd } from "../fault.js";
-import { dataLines, tradeLines } from "./targets.js";
+import { dataLines, quoteLines, tradeLines } from "./targets.js";
 
 const PRICE = /"(yes_price_dollars|price|p)":[^,}]+/g;
+
+const BID = /"(yes_bid_dollars|best_bid|bid|b)":/g;
 
 const rewritten = (edit: (line: SampleLine) => string) => () => (line: SampleLine) => ({ ...line, text: edit(line) });
 
@@ -45,6 +47,15 @@ export const FORMAT_FAULTS: Fault[] = [
       tradeLines,
       toTheEnd,
       rewritten(({ text }) => text.replace(PRICE, (field) => `"new_${field.slice(1)}`)),
+    ),
+  },
+  {
+    name: "The bid renamed",
+    of: "quotes, to the day's end",
+    inject: inLines(
+      quoteLines,
+      toTheEnd,
+      rewritten(({ text }) => text.replace(BID, '"new_$1":')),
     ),
   },
   {

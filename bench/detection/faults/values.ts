@@ -17,14 +17,14 @@ const offBy = (share: number) => (day: HealthyDay) =>
     price: Math.round(isPrediction(day) ? price + (price < DOLLAR / 2 ? 1 : -1) * share * DOLLAR : price * (1 + share)),
   }));
 
-function tenfold(event: MarketEvent): MarketEvent {
-  const scaled = <L extends Level>(level: L): L => ({ ...level, price: 10 * level.price });
+function rescaled(event: MarketEvent, factor: number): MarketEvent {
+  const scaled = <L extends Level>(level: L): L => ({ ...level, price: factor * level.price });
   if (event.kind === "quote") {
     return {
       ...event,
       bid: event.bid && scaled(event.bid),
       ask: event.ask && scaled(event.ask),
-      last: 10 * event.last,
+      last: factor * event.last,
     };
   }
   if (event.kind === "trade" || event.kind === "replay") return { ...event, prints: event.prints.map(scaled) };
@@ -33,8 +33,8 @@ function tenfold(event: MarketEvent): MarketEvent {
   if (event.kind === "snapshot") return { ...event, ...sides };
   const levels = event.levels.map(({ bestBid, bestAsk, ...level }) => ({
     ...scaled(level),
-    bestBid: bestBid && 10 * bestBid,
-    bestAsk: bestAsk && 10 * bestAsk,
+    bestBid: bestBid && factor * bestBid,
+    bestAsk: bestAsk && factor * bestAsk,
   }));
   return { ...event, ...sides, levels };
 }
@@ -74,7 +74,12 @@ export const VALUE_FAULTS: Fault[] = [
   {
     name: "Every price at ten times its scale",
     of: "events, to the day's end",
-    inject: inEvents(anyEvent, toTheEnd, () => tenfold),
+    inject: inEvents(anyEvent, toTheEnd, () => (event) => rescaled(event, 10)),
+  },
+  {
+    name: "Every price at four times its scale",
+    of: "events, in a row",
+    inject: inEvents(anyEvent, inARow, () => (event) => rescaled(event, 4)),
   },
   { name: "Stray prints, 30% or 30 cents off", of: "trades", inject: inEvents(trades, scattered, offBy(0.3)) },
   { name: "Trades 8% or 8 cents off", of: "trades", inject: inEvents(trades, scattered, offBy(0.08)) },

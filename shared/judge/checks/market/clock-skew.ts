@@ -39,10 +39,13 @@ class Skews extends Tally implements Meter {
     // A lifecycle message can be dated by the event that it tells of, so its type is not judged alone.
     if (rows === batch.lifecycle) this.bad++;
     else this.countBad(rows.type[row]);
-    this.evidence.add(spotOf(batch, rows, row), () => {
+    const spot = spotOf(batch, rows, row);
+    const what = (): string => {
       const apart = `${shown(Math.abs(late))} s ${late > 0 ? "after" : "before"} its exchange time`;
       return `received at ${toIso(received)}, ${apart}; the limit is ${this.seconds} s`;
-    });
+    };
+    this.evidence.sample(spot, what);
+    this.evidence.misdated(spot, received, what);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Window } from "../../../base/time.js";
-import { toIso } from "../../../base/time.js";
+import { MINUTE, SECOND, toIso } from "../../../base/time.js";
 import { clipped } from "../../../base/wording.js";
 import type { Batch, MarketRows, Place } from "../../../model/batch.js";
 import type { Status } from "../../../model/result.js";
@@ -37,8 +37,11 @@ export function shown(value: number): string {
 /** Widens a limit by a hair, so that a decimal that lies exactly on it is not pushed over by binary rounding. */
 export const leniently = (limit: number): number => limit * (1 + 1e-9);
 
-/** Past this many findings, each instrument's further ones make one range, so that a ruined day is no slower to judge. */
+/** Past this many findings, an instrument's further ones are joined over longer gaps, so that a ruined day is no slower to judge. */
 const MOST_PLACED = 50_000;
+const OVERFLOW_JOIN = 10 * MINUTE;
+/** Across instruments and types, exchange time is out of order by up to this. So is receive time from it. */
+export const DISORDER = 3 * SECOND;
 
 /** A market check's findings: the first few as samples, and all of them as incidents. */
 export class Evidence {
@@ -79,13 +82,20 @@ export class Evidence {
     }
     const ranges = this.overflow.get(table) ?? new Map<number, Window & { detail: string }>();
     const range = ranges.get(instrument);
-    if (range) {
+    if (range && time >= range.start - OVERFLOW_JOIN && time <= range.end + OVERFLOW_JOIN) {
       range.start = Math.min(range.start, time);
       range.end = Math.max(range.end, end);
     } else {
+      if (range) this.found.of(table).add(this.scan.names.text(instrument), range.start, range.end, range.detail);
       ranges.set(instrument, { start: time, end, detail: `${what()}; too many follow to list them` });
       this.overflow.set(table, ranges);
     }
+  }
+
+  /** A row with a wrong time is also missing from where it belongs, which is about when it was received. */
+  misdated(spot: Spot, received: number, what: () => string): void {
+    this.incident(spot, spot.time, what);
+    if (received !== spot.time) this.incident({ ...spot, time: received - DISORDER }, received + DISORDER, what);
   }
 
   /** Every finding so far. */

@@ -1,4 +1,3 @@
-import { SECOND } from "../../../base/time.js";
 import { clipped, count, counted, listed, percent } from "../../../base/wording.js";
 import { unzippedName } from "../../../input/listing/files.js";
 import { hasConversion } from "../../../input/listing/has-conversion.js";
@@ -10,14 +9,12 @@ import { aboutFile, grade, limitsText } from "../../../model/verdict.js";
 import { tableOfType, typeAlone, worstType } from "../by-type.js";
 import { defineCheck, type Meter, rate, type Scan } from "../check.js";
 import { IncidentsByTable } from "../incidents.js";
+import { DISORDER } from "../market/evidence.js";
 import type { LineTimes } from "../meters/line-times.js";
 import { lineTimes } from "../meters/line-times.js";
 import { Samples } from "../samples.js";
 
 const MOST_UNKNOWN_TYPES = 100;
-
-/** Across instruments and types, exchange time is out of order by up to this. */
-const DISORDER = 3 * SECOND;
 
 const CAUSES = {
   unknown:

@@ -48,7 +48,8 @@ class Strays implements Meter {
     this.outside++;
     this.outsideByType[rows.type[row]]++;
     if (this.samples.wanted) this.samples.add(batch, rows.line[row], what());
-    if (spot.instrument >= 0) this.evidence.incident(spot, spot.time, () => `a row lies outside its day: ${what()}`);
+    if (spot.instrument >= 0)
+      this.evidence.misdated(spot, batch.lines.ts_recv[rows.line[row]], () => `a row lies outside its day: ${what()}`);
   }
 }
 
