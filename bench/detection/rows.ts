@@ -16,7 +16,7 @@ export type Rows = Map<string, Row & { copies: number }>;
 
 const VALUES = {
   trades: ["price", "size", "side"],
-  quotes: ["bid_price", "bid_size", "ask_price", "ask_size", "mark_price", "volume", "open_interest"],
+  quotes: ["bid_price", "bid_size", "ask_price", "ask_size"],
   book: ["action", "side", "price", "size"],
 } as const;
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { futures, judgeWith, received, times } from "./frames.js";
+import { futures, judgeWith, micros, received, times } from "./frames.js";
 
 const judge = (lines) => judgeWith("clock_skew")("kraken-futures", lines);
 
@@ -23,6 +23,12 @@ test.each([
   );
   expect(result.status).toBe(status);
   expect(samples[0].detail).toContain("90 s after its exchange time; the limit is 60 s");
+});
+
+test("while a clock is wrong for all rows, those with one time are in its incident too", async () => {
+  const lines = times(100, (n) => received(60_000 * (n >= 40 && n < 70 ? n + 2 : n), futures.trade(60_000 * n, 5)));
+  const [stretch] = (await judge(lines)).incidents.filter(({ instrument }) => instrument === null);
+  expect(stretch).toMatchObject({ affects: null, ts_start: micros(39 * 60_000), ts_end: micros(73 * 60_000) });
 });
 
 test("snapshots and rows with one clock are not judged", async () => {

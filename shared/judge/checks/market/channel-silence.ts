@@ -100,7 +100,7 @@ export const channelSilence = defineCheck({
     ),
   },
   measure: (scan) => new Minutes(scan),
-  judge({ venue }, limits, { ofChannel, isLive }) {
+  judge({ venue, recording }, limits, { ofChannel, isLive }) {
     const channels = ofChannel.filter(({ size }) => size > 0).length;
     if (channels < 2) return skip("it takes two of trades, quotes and book updates, with times");
     const instruments = isLive.reduce((sum, live) => sum + live, 0);
@@ -116,10 +116,11 @@ export const channelSilence = defineCheck({
     const missed = (channel: number): number =>
       sumOf(found.map((stall) => (stall.channel === channel ? stall.minutes : 0))) / all.length;
     const share = Math.max(missed(TRADES), missed(QUOTES));
-    // The channel stopped somewhere in the minute before, and came back somewhere in the minute after.
+    const day = recording.window ?? { start: all[0], end: all[all.length - 1] + MINUTE };
+    // The channel stopped somewhere in its last minute before, and came back somewhere in its first minute after.
     const widened = ({ start, end }: Stall): Window => ({
-      start: Math.max(all[0], start - MINUTE),
-      end: Math.min(all[all.length - 1], end) + MINUTE - 1,
+      start: all[all.indexOf(start) - 1] ?? Math.min(start, day.start),
+      end: (all.find((minute) => minute >= end) ?? day.end - MINUTE) + MINUTE - 1,
     });
     return {
       status: grade(share > limits.fail, found.length > 0),

@@ -1,11 +1,14 @@
 import { SECOND, toIso } from "../../../base/time.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
 import { defineCheck, duration, type Meter, rate, type Scan } from "../check.js";
+import { forAllInstruments } from "../incidents.js";
+import { WrongClock } from "../meters/wrong-clock.js";
 import { shown, spotOf } from "./evidence.js";
 import { gradeFrom, Tally } from "./tally.js";
 
 class Skews extends Tally implements Meter {
   protected override certain = this.evidence;
+  readonly clock = new WrongClock();
 
   constructor(
     scan: Scan,
@@ -28,6 +31,7 @@ class Skews extends Tally implements Meter {
       const skew = Math.abs(ts_recv[line[row]] - ts_event[row]);
       if (skew >= 0) judged++;
       if (skew > most) this.found(batch, rows, row);
+      else if (skew >= 0) this.clock.addSound(ts_recv[line[row]]);
     }
     this.judged += judged;
     this.unjudged += length - judged;
@@ -36,6 +40,7 @@ class Skews extends Tally implements Meter {
   private found(batch: Batch, rows: MarketRows, row: number): void {
     const received = batch.lines.ts_recv[rows.line[row]];
     const late = (received - rows.ts_event[row]) / SECOND;
+    this.clock.addSkewed(received, Math.abs(late) * SECOND);
     // A lifecycle message can be dated by the event that it tells of, so its type is not judged alone.
     if (rows === batch.lifecycle) this.bad++;
     else this.countBad(rows.type[row]);
@@ -66,6 +71,8 @@ export const clockSkew = defineCheck({
   judge(_scan, limits, meter) {
     if (meter.judged === 0) return meter.skip("no live row has both an exchange time and a receive time");
     const what = `rows were received over ${limits.max_skew} s from their exchange time`;
-    return meter.verdict(gradeFrom(meter.worstShare, limits), what, limits);
+    const verdict = meter.verdict(gradeFrom(meter.worstShare, limits), what, limits);
+    const stretches = meter.clock.stretches().map((stretch) => forAllInstruments(stretch, `all ${what}`));
+    return { ...verdict, incidents: [...stretches, ...(verdict.incidents ?? [])] };
   },
 });

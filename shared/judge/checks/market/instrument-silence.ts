@@ -1,3 +1,4 @@
+import { median } from "../../../base/numbers.js";
 import type { Window } from "../../../base/time.js";
 import { MINUTE, toIso } from "../../../base/time.js";
 import { clipped, count, counted, lasting, percent } from "../../../base/wording.js";
@@ -11,6 +12,14 @@ import { endings } from "./endings.js";
 /** An instrument has a pace once it has had data in this many minutes. */
 const ESTABLISHED = 10;
 
+/** A gap of the whole feed counts for no more than this, so an outage of all of it is no pause. */
+const FEED_GAP = 10 * MINUTE;
+/** When this share of instruments stops, shorter pauses are evidence enough, so thin ones count too. */
+const MOST = 0.6;
+
+/** The others must keep this share of their pace. If they slow down too, the market has gone quiet. */
+const KEPT_PACE = 0.5;
+
 /** How many of the rising `values` are at most `value`. */
 function countUpTo(values: readonly number[], value: number): number {
   let [low, high] = [0, values.length];
@@ -22,12 +31,16 @@ function countUpTo(values: readonly number[], value: number): number {
   return low;
 }
 
-/** For each of the minutes, how many of the windows touch it. */
-function overlaps(minutes: readonly number[], windows: readonly Window[]): number[] {
+/** For each of the minutes, the total weight of the windows that touch it. */
+function overlaps<W extends Window>(
+  minutes: readonly number[],
+  windows: readonly W[],
+  weight = (_one: W) => 1,
+): number[] {
   const steps = new Float64Array(minutes.length + 1);
-  for (const { start, end } of windows) {
-    steps[countUpTo(minutes, start - MINUTE)]++;
-    steps[countUpTo(minutes, end)]--;
+  for (const one of windows) {
+    steps[countUpTo(minutes, one.start - MINUTE)] += weight(one);
+    steps[countUpTo(minutes, one.end)] -= weight(one);
   }
   let open = 0;
   return minutes.map((_, at) => {
@@ -43,7 +56,7 @@ export const instrumentSilence = defineCheck({
   name: "instrument_silence",
   title: "Many instruments stop at once",
   level: "market",
-  about: "Moments at which many instruments fall silent together, while the rest of the feed goes on.",
+  about: "Moments at which many instruments fall silent together, while the rest keep their pace.",
   rule: "An instrument is silent after 30 minutes in which, at its own pace, it was due to have data. Markets that end do not count: those that settle, close or are decided, and as many as new ones replace. One that stops alone cannot be told from one that expired. It never fails.",
   remedy:
     "One of several connections or subscriptions was dropped. Restart the connector. If these markets are shut at those times, set quiet_hours in the config.",
@@ -52,7 +65,7 @@ export const instrumentSilence = defineCheck({
     prediction_warn: rate(0.8, "The same in a prediction market, where the contracts of one event end together"),
     min_instruments: amount(3, "The fewest instruments that must stop"),
     prediction_min_instruments: amount(10, "The same in a prediction market"),
-    minutes: amount(20, "A silent instrument was due to have data in this many minutes"),
+    minutes: amount(20, "A silent instrument was due to have data in this many minutes, or in 5 if most stop"),
   },
   measure(scan) {
     scan.shared(endings);
@@ -68,26 +81,37 @@ export const instrumentSilence = defineCheck({
     if (established.length <= least)
       return skip(`it takes over ${counted(least, "instrument")} with data in ${ESTABLISHED} minutes`);
 
-    // Time is counted in the minutes when the feed had data, so an outage of all of it is no pause.
-    const live = [...meter.minutes].sort((a, b) => a - b);
+    const live = [...meter.minutes.keys()].sort((a, b) => a - b);
     const end = recording.window?.end ?? live[live.length - 1] + MINUTE;
     const quiet = quietIn(quietHours, { start: live[0], end });
     const minutes = live.filter((minute) => !quiet.some((shut) => minute >= shut.start && minute < shut.end));
+    const elapsed = [0];
+    for (const [at, minute] of minutes.entries())
+      elapsed.push(elapsed[at] + Math.min(FEED_GAP, minute - (minutes[at - 1] ?? minute)));
     const openTime = (pause: Pause): number =>
-      MINUTE * (countUpTo(minutes, pause.until - MINUTE) - countUpTo(minutes, pause.end));
-    const stopped = lives.filter((life) => !scan.shared(endings).explains(life.instrument, life.end));
-    const pauses = [...meter.pauses, ...stopped.map((life) => ({ ...life, until: end }))].filter(
-      (pause) => openTime(pause) >= LEAST_PAUSE,
-    );
-    const telling = pauses.filter(
-      (pause) => pause.minutes >= ESTABLISHED && openTime(pause) >= limits.minutes * pause.meanGap,
-    );
+      elapsed[countUpTo(minutes, pause.until - MINUTE)] - elapsed[countUpTo(minutes, pause.end)];
+    const lastPauses = lives.map((life) => ({ ...life, until: end }));
+    const unexplained = lastPauses.filter((pause) => !scan.shared(endings).explains(pause.instrument, pause.end));
+    const pauses = [...meter.pauses, ...unexplained].filter((pause) => openTime(pause) >= LEAST_PAUSE);
+    const stopping = (gaps: number): Pause[] =>
+      pauses
+        .filter((pause) => pause.minutes >= ESTABLISHED && openTime(pause) >= gaps * pause.meanGap)
+        .map((pause) => ({ ...pause, ...stopOf(pause) }));
+    const stops = stopping(Math.min(USUAL_GAPS, limits.minutes));
+    const [sure, likely] = [overlaps(minutes, stopping(limits.minutes)), overlaps(minutes, stops)];
+    const alive = established.map((life) => ({ ...life, end: stopOf(life).end }));
+    const active = overlaps(minutes, alive);
 
-    const stops = overlaps(minutes, telling.map(stopOf));
-    const active = overlaps(
-      minutes,
-      established.map((life) => ({ start: life.start, end: stopOf(life).end })),
-    );
+    const pace = ({ meanGap }: Life): number => 1 / meanGap;
+    const [allPace, stoppedPace] = [overlaps(minutes, alive, pace), overlaps(minutes, stops, pace)];
+    const lengths = overlaps(minutes, stops, ({ start, until }) => until - start);
+    const heard = [0];
+    for (const [at, minute] of minutes.entries()) heard.push(heard[at] + (meter.minutes.get(minute) ?? 0));
+    const othersGoOn = (at: number): boolean => {
+      const to = countUpTo(minutes, minutes[at] + lengths[at] / likely[at] / 2);
+      const due = (allPace[at] - stoppedPace[at]) * Math.min(lengths[at] / likely[at] / 2, end - minutes[at]);
+      return heard[to] - heard[at] >= KEPT_PACE * due;
+    };
     const replacing = overlaps(
       minutes,
       lives.flatMap(({ start }) =>
@@ -95,8 +119,13 @@ export const instrumentSilence = defineCheck({
       ),
     );
     const moments = minutes
-      .map((time, at) => ({ time, silent: stops[at] - replacing[at], of: active[at] }))
-      .filter(({ silent, of }) => silent >= Math.max(1, least, share * of));
+      .map((time, at) => ({
+        at,
+        time,
+        silent: (likely[at] >= MOST * active[at] ? likely[at] : sure[at]) - replacing[at],
+        of: active[at],
+      }))
+      .filter(({ at, silent, of }) => silent >= Math.max(1, least, share * of) && othersGoOn(at));
     const bounds = `warn limit ${percent(share)} of instruments, and at least ${count(least)}`;
     if (moments.length === 0)
       return {
@@ -106,10 +135,18 @@ export const instrumentSilence = defineCheck({
       };
 
     const times = moments.map(({ time }) => time);
-    const struck = pauses.filter(
-      (pause) => countUpTo(times, stopOf(pause).end + LEAST_PAUSE) > countUpTo(times, pause.end - LEAST_PAUSE),
+    const together = pauses.filter(
+      (pause) => countUpTo(times, stopOf(pause).end) > countUpTo(times, pause.end - MINUTE),
     );
-    const { time, silent, of } = moments.reduce((most, moment) => (moment.silent > most.silent ? moment : most));
+    // Whatever else is silent when most of those come back, or when the day ends, has most likely lost data too.
+    const back = median(together.map(({ until }) => until));
+    const struck = [
+      ...new Set([
+        ...together,
+        ...[...meter.pauses, ...lastPauses].filter((pause) => pause.end < back - LEAST_PAUSE && pause.until >= back),
+      ]),
+    ];
+    const { time, silent, of } = moments.reduce((most, moment) => (moment.silent >= most.silent ? moment : most));
     const describe = (pause: Pause): string =>
       `no data for ${lasting(pause.until - pause.end)} from ${toIso(pause.end)}, as with many other instruments`;
     return {

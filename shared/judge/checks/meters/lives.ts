@@ -29,8 +29,8 @@ export interface Pause extends Life {
 
 /** When each instrument had live data, and where it paused for longer than it usually does. */
 export class Lives implements Meter {
-  /** The starts of the minutes in which any instrument had data. */
-  readonly minutes = new Set<number>();
+  /** By the start of a minute, how many instruments had data in it. */
+  readonly minutes = new Map<number, number>();
   readonly pauses: Pause[] = [];
   private state = new Float64Array(0);
 
@@ -82,7 +82,7 @@ export class Lives implements Meter {
       if (now - life.end > USUAL_GAPS * life.meanGap) this.pauses.push({ ...life, until: now });
     }
     const minute = Math.floor(now / MINUTE) * MINUTE;
-    this.minutes.add(minute);
+    this.minutes.set(minute, (this.minutes.get(minute) ?? 0) + 1);
     state[at + MINUTES]++;
     state[at + LAST] = now;
     state[at + NEXT_MINUTE] = minute + MINUTE;
