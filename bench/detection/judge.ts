@@ -42,7 +42,7 @@ export async function judged(
       workers: new Workers(0),
       metrics,
       now: MORNING_AFTER,
-      keep: async (batch, { names }) => collect(rows, batch, names),
+      keep: async (batch, names) => collect(rows, batch, names),
     });
     return { found: checks.filter(({ status }) => status === "warn" || status === "fail"), incidents, rows };
   } finally {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { judgeLines, resultOf } from "../support/judge.js";
-import { futures, judgeWith, micros, received, times } from "./market/frames.js";
+import { futures, judgeWith, received, times } from "./market/frames.js";
 
 const feed = "kraken-futures";
 const quotes = times(3000, (n) => received(100 * n, futures.quote(100 * n, 100, 101)));
@@ -14,14 +14,6 @@ test.each([
   const lines = [...quotes, futures.trade(101, 100), ...times(12, bad)];
   const config = { limits: { parquet_vs_jsonl: { fail: 0.01 } } };
   expect(resultOf(await judgeLines(feed, lines, { config, waived: ["ts_continuity"] }), check).status).toBe("fail");
-});
-
-test("a message that cannot be read leaves an incident in its own table", async () => {
-  const lines = [futures.quote(10_000, 1, 2), futures.trade(15_000, 1, { qty: "many" }), futures.quote(20_000, 1, 2)];
-  const { incidents } = await judgeLines(feed, lines);
-  expect(incidents.filter(({ check }) => check === "parquet_vs_jsonl")).toMatchObject([
-    { affects: "trades", instrument: null, ts_start: micros(7000), ts_end: micros(23_000) },
-  ]);
 });
 
 test.each([

@@ -1,5 +1,6 @@
 /** All that a built-in check uses, so that a user's module can do the same. */
 
+export { z } from "zod";
 export { FACTOR, grown } from "../../base/bytes.js";
 export * from "../../base/numbers.js";
 export * from "../../base/time.js";
@@ -56,5 +57,7 @@ export * from "./meters/pulse.js";
 export { explainedText, NO_TIMES, SLOT, slots } from "./meters/slots.js";
 export * from "./meters/stretches.js";
 export { Widest } from "./meters/widest.js";
+export { WrongClock } from "./meters/wrong-clock.js";
+export * from "./midnight.js";
 export { Samples } from "./samples.js";
 export { rowsByType } from "./structure/record-counts.js";

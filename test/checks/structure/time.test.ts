@@ -42,6 +42,14 @@ describe("ts_continuity and data_coverage", () => {
     expect(statuses(await judgeDataset({ feed, minutes: 1500, lines }))).toEqual([status, status]);
   });
 
+  test.each([
+    ["unbroken numbers show that a pause lost nothing", (trade, n) => ({ ...trade, seq: n }), "pass"],
+    ["numbers with a gap do not", (trade) => trade, "fail"],
+  ])("%s", async (_name, numbered, status) => {
+    const lines = busy(96, upTo(96).toSpliced(30, 30)).map(numbered);
+    expect(statuses(await judgeDataset({ feed, lines }))).toEqual([status, status]);
+  });
+
   test("holes do not make a busy stream look thin", async () => {
     const lines = busy(
       96,

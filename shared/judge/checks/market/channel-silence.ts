@@ -1,18 +1,23 @@
+import { z } from "zod";
 import { grown } from "../../../base/bytes.js";
 import { sumOf } from "../../../base/numbers.js";
-import { MINUTE, toIso, type Window } from "../../../base/time.js";
+import { DAY, MINUTE, toIso, type Window } from "../../../base/time.js";
 import { count, counted, lasting, percent } from "../../../base/wording.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
 import { AFFECTED } from "../../../model/tables.js";
 import { aboutDataset, grade, skip } from "../../../model/verdict.js";
 import { amount, defineCheck, type Meter, rate, type Scan } from "../check.js";
 import { forAllInstruments } from "../incidents.js";
+import { carriedOver } from "../midnight.js";
 
 /** In the order of `AFFECTED`. */
 const CHANNELS = ["trades", "new quotes", "book updates"];
 const [TRADES, QUOTES, BOOK] = [0, 1, 2];
 
-/** The minutes in which each channel had news. */
+/** A day's first minute, and for each minute from then on a digit with a bit for each channel that had news. */
+const dayBefore = z.object({ from: z.number(), minutes: z.string() });
+
+/** The minutes in which each channel had news, today and on the day before. */
 class Minutes implements Meter {
   readonly ofChannel = CHANNELS.map(() => new Set<number>());
   /** 1 for each name that is an instrument with live data. */
@@ -20,7 +25,21 @@ class Minutes implements Meter {
   /** A number that stands for each instrument's last quote. */
   private lastQuote = new Float64Array(0);
 
-  constructor(private readonly scan: Scan) {}
+  constructor(private readonly scan: Scan) {
+    const { from = 0, minutes = "" } = carriedOver(scan, "channel_silence", dayBefore) ?? {};
+    for (const [at, digit] of [...minutes].entries())
+      for (const [channel, own] of this.ofChannel.entries())
+        if ((Number(digit) >> channel) & 1) own.add(from + at * MINUTE);
+  }
+
+  carry(): z.infer<typeof dayBefore> {
+    const { start = 0, end = 0 } = this.scan.recording.window ?? {};
+    const from = Math.floor(Math.max(start, end - DAY) / MINUTE) * MINUTE;
+    const digits = Array.from({ length: Math.ceil((end - from) / MINUTE) }, (_, at) =>
+      sumOf(this.ofChannel.map((own, channel) => (own.has(from + at * MINUTE) ? 1 << channel : 0))),
+    );
+    return { from, minutes: digits.join("") };
+  }
 
   add({ trades, quotes, book }: Batch): void {
     this.isLive = grown(this.isLive, this.scan.names.size);
@@ -58,8 +77,7 @@ class Minutes implements Meter {
 
 interface Stall extends Window {
   channel: number;
-  /** The minutes in it that have other data. */
-  minutes: number;
+
   /** In how many of its minutes the channel was due to have news. */
   due: number;
 }
@@ -74,7 +92,7 @@ function stalls(channel: number, own: ReadonlySet<number>, all: readonly number[
     const seen = around.filter((minute) => own.has(minute)).length;
     // A channel that was barely seen has no pace to be held to.
     const due = Math.min(own.size, Math.floor(((to - from) * seen) / Math.max(1, around.length)));
-    found.push({ channel, start: all[from], end: all[to - 1] + MINUTE, minutes: to - from, due });
+    found.push({ channel, start: all[from], end: all[to - 1] + MINUTE, due });
   }
   return found;
 }
@@ -107,16 +125,21 @@ export const channelSilence = defineCheck({
     if (venue.traits.predictionMarket && instruments < limits.prediction_min_instruments)
       return skip(`a channel can really stop in a prediction market of ${counted(instruments, "instrument")}`);
     const all = [...new Set(ofChannel.flatMap((minutes) => [...minutes]))].sort((a, b) => a - b);
-    const gaps = ofChannel.flatMap((own, channel) => stalls(channel, own, all, limits.surrounding_minutes));
+    const day = recording.window ?? { start: all[0], end: all[all.length - 1] + MINUTE };
+    const today = all.filter((minute) => minute + MINUTE > day.start);
+    const gaps = ofChannel
+      .flatMap((own, channel) => stalls(channel, own, all, limits.surrounding_minutes))
+      .filter(({ end }) => end > day.start);
     const worst = gaps.reduce((most, { due }) => Math.max(most, due), 0);
     const found = gaps
       .filter(({ due }) => due >= Math.max(1, limits.minutes))
       .sort((a, b) => b.end - b.start - (a.end - a.start));
     const usual = `no channel misses over ${counted(worst, "minute")} in a row in which it was due`;
     const missed = (channel: number): number =>
-      sumOf(found.map((stall) => (stall.channel === channel ? stall.minutes : 0))) / all.length;
+      today.filter((minute) =>
+        found.some((stall) => stall.channel === channel && minute >= stall.start && minute < stall.end),
+      ).length / Math.max(1, today.length);
     const share = Math.max(missed(TRADES), missed(QUOTES));
-    const day = recording.window ?? { start: all[0], end: all[all.length - 1] + MINUTE };
     // The channel stopped somewhere in its last minute before, and came back somewhere in its first minute after.
     const widened = ({ start, end }: Stall): Window => ({
       start: all[all.indexOf(start) - 1] ?? Math.min(start, day.start),

@@ -21,6 +21,11 @@ export class Endings implements Meter {
 
   constructor(private readonly scan: Scan) {
     this.tops = scan.shared(replayedBooks).tops;
+    for (const { instrument, facts } of scan.opening?.instruments ?? []) {
+      const id = scan.names.idOf(instrument);
+      this.closesAt = grown(this.closesAt, scan.names.size, Number.NaN);
+      this.closesAt[id] = facts.close_ts ?? Number.NaN;
+    }
   }
 
   add(batch: Batch): void {

@@ -40,8 +40,8 @@ export const leniently = (limit: number): number => limit * (1 + 1e-9);
 /** Past this many findings, an instrument's further ones are joined over longer gaps, so that a ruined day is no slower to judge. */
 const MOST_PLACED = 50_000;
 const OVERFLOW_JOIN = 10 * MINUTE;
-/** Across instruments and types, exchange time is out of order by up to this. So is receive time from it. */
-export const DISORDER = 3 * SECOND;
+/** A sound row's receive time is within this of its exchange time. */
+const DISORDER = 3 * SECOND;
 
 /** A market check's findings: the first few as samples, and all of them as incidents. */
 export class Evidence {

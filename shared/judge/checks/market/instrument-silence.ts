@@ -6,7 +6,8 @@ import { aboutDataset, skip } from "../../../model/verdict.js";
 import { quietIn } from "../../config/quiet-hours.js";
 import { amount, defineCheck, rate } from "../check.js";
 import type { Life, Pause } from "../meters/lives.js";
-import { LEAST_PAUSE, Lives, USUAL_GAPS } from "../meters/lives.js";
+import { LEAST_PAUSE, Lives, lastHour, USUAL_GAPS } from "../meters/lives.js";
+import { carriedOver } from "../midnight.js";
 import { endings } from "./endings.js";
 
 /** An instrument has a pace once it has had data in this many minutes. */
@@ -68,8 +69,8 @@ export const instrumentSilence = defineCheck({
     minutes: amount(20, "A silent instrument was due to have data in this many minutes, or in 5 if most stop"),
   },
   measure(scan) {
-    scan.shared(endings);
-    return new Lives(scan);
+    const ended = scan.shared(endings);
+    return new Lives(scan, (id, time) => ended.explains(id, time), carriedOver(scan, "instrument_silence", lastHour));
   },
   judge(scan, limits, meter) {
     const { names, venue, quietHours, recording } = scan;

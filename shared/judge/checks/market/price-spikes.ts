@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { grown } from "../../../base/bytes.js";
 import { sumOf } from "../../../base/numbers.js";
 import { count, percent } from "../../../base/wording.js";
@@ -7,6 +8,7 @@ import type { Tops } from "../../book/tops.js";
 import { dampedShare } from "../by-type.js";
 import { amount, anyWarns, defineCheck, gradeAny, type Meter, MIN_ROWS, type Scan } from "../check.js";
 import { extent } from "../meters/extent.js";
+import { byName, carriedOver } from "../midnight.js";
 import { Evidence, leniently, type Spot, shown, spotOf } from "./evidence.js";
 import { OffBook } from "./off-book.js";
 import { replayedBooks } from "./replayed-books.js";
@@ -29,6 +31,13 @@ interface Shift {
   soundUntil: number;
 }
 
+/**
+ * For each series, each instrument's name and the price to hold the next day's first against. While a change of scale
+ * lasts, that is the price before it, marked as old. A day later it is the new price, and the old one is let pass too.
+ */
+const lastPrices = z.record(z.string(), z.array(z.tuple([z.string(), z.number(), z.boolean(), z.number().nullable()])));
+type LastPrice = [id: number, price: number, isOld: boolean, other: number | null];
+
 /** An instrument's three numbers lie side by side. */
 const [SEEN, FIRST_AT, LAST_AT, WIDTH] = [0, 1, 2, 3];
 
@@ -44,6 +53,9 @@ class Series {
   private readonly shifts = new Map<number, Shift>();
   /** How many of `spikes` are prices at another scale. */
   rescaled = 0;
+  private readonly opening = new Map<number, LastPrice>();
+  /** Whole once `finish` has been called. */
+  readonly closing: LastPrice[] = [];
 
   constructor(
     readonly noun: string,
@@ -51,6 +63,13 @@ class Series {
     private readonly evidence: Evidence,
   ) {
     this.jump = leniently(limits.max_jump);
+  }
+
+  open(entry: LastPrice): void {
+    const [id, price] = entry;
+    this.reserve(id + 1);
+    this.last[id] = price;
+    this.opening.set(id, entry);
   }
 
   reserve(instruments: number): void {
@@ -71,13 +90,21 @@ class Series {
   /** No more prices will come. */
   finish(end: number): void {
     for (const [id, { base, prices }] of this.excursions) if (this.shifted(id, base, prices)) this.mark(id, prices);
+    for (let id = 0; id < this.last.length; id++) {
+      if (!(this.marks[WIDTH * id + SEEN] > 0)) continue;
+      const shift = this.shifts.get(id);
+      const { base, prices } = this.excursions.get(id) ?? { base: this.last[id], prices: [] };
+      if (!shift) this.closing.push([id, base || prices[prices.length - 1].price, false, null]);
+      else if (this.opening.get(id)?.[2]) this.closing.push([id, shift.price, false, shift.base]);
+      else this.closing.push([id, shift.base, true, null]);
+    }
     this.excursions.clear();
     for (const [id, shift] of this.shifts) {
       const { marks } = this;
       const until = shift.spot.table === "book" ? end : marks[WIDTH * id + LAST_AT];
       this.close(shift, marks[WIDTH * id + SEEN], until);
       // With no way back to show which scale is the true one, the prices before are in doubt too.
-      if (marks[WIDTH * id + SEEN] - shift.seen > this.limits.max_run)
+      if (!this.opening.has(id) && marks[WIDTH * id + SEEN] - shift.seen > this.limits.max_run)
         this.evidence.incident({ ...shift.spot, time: marks[WIDTH * id + FIRST_AT] }, until, () =>
           this.describe(shift),
         );
@@ -124,6 +151,8 @@ class Series {
     const soundUntil = this.marks[WIDTH * id + LAST_AT];
     const open = this.shifts.get(id);
     if (!prices.every((one) => this.isRescaled(one.price, base))) return open !== undefined;
+    const other = this.opening.get(id)?.[3];
+    if (!open && other && !this.isRescaled(price, other)) return false;
     if (!open) this.shifts.set(id, { base, price, spot, seen, soundUntil });
     else if (!this.isRescaled(price, open.base)) {
       this.close(open, seen, spot.table === "book" ? spot.time : soundUntil);
@@ -176,6 +205,15 @@ class Spikes implements Meter {
     this.tops = scan.shared(replayedBooks).tops;
     const series = (noun: string): Series => new Series(noun, limits, this.evidence);
     this.series = { trades: series("a trade"), quotes: series("a mid"), books: series("a book's mid") };
+    const opening = carriedOver(scan, "price_spikes", lastPrices);
+    for (const [kind, one] of Object.entries(this.series))
+      for (const [name, ...rest] of opening?.[kind] ?? []) one.open([scan.names.idOf(name), ...rest]);
+  }
+
+  carry(): unknown {
+    return Object.fromEntries(
+      Object.entries(this.series).map(([kind, { closing }]) => [kind, byName(this.scan, closing)]),
+    );
   }
 
   add(batch: Batch): void {

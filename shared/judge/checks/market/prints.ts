@@ -2,10 +2,12 @@ import { grown } from "../../../base/bytes.js";
 import { MILLISECOND, SECOND } from "../../../base/time.js";
 import type { Batch } from "../../../model/batch.js";
 import { BUY, SELL } from "../../../model/tables.js";
-import type { Meter } from "../check.js";
+import type { Meter, Scan } from "../check.js";
+import { openingQuotes } from "../midnight.js";
 import { AgainstQuotes } from "./against-quotes.js";
 import { REBUILT, STATED } from "./envelopes.js";
 import { Evidence, type Spot, shown, spotOf } from "./evidence.js";
+import type { LeewayLimits } from "./leeway.js";
 import { OffBook } from "./off-book.js";
 
 /** A trade that no quote so far explains. One of the next few seconds still may. */
@@ -34,6 +36,13 @@ export class Prints extends AgainstQuotes implements Meter {
   private lastFit = new Float64Array(0);
   private readonly offBook = new OffBook(this.scan);
   protected override certain = new Evidence(this.scan);
+
+  constructor(scan: Scan, limits: LeewayLimits) {
+    super(scan, limits);
+    const quotes = openingQuotes(scan);
+    this.reserve(scan.names.size);
+    for (const { id, bid, ask } of quotes) this.envelopes.quote(id, STATED, bid, ask, 0, 0);
+  }
 
   /** Takes stated quotes, rebuilt tops and trades in the order of their lines. */
   add(batch: Batch): void {

@@ -8,7 +8,8 @@ import { grade, skip } from "../../../model/verdict.js";
 import type { Meter, Scan } from "../check.js";
 import { amount, defineCheck, rate } from "../check.js";
 import { forAllInstruments } from "../incidents.js";
-import { Stretches, whenText } from "../meters/stretches.js";
+import { openClimb, Stretches, whenText } from "../meters/stretches.js";
+import { carriedOver } from "../midnight.js";
 import { Evidence, spotOf } from "./evidence.js";
 
 /** How many recent messages are remembered. A second connection trails the first by far fewer. */
@@ -26,9 +27,16 @@ class Repeats implements Meter {
   private readonly copies = new Int32Array(2 ** RECENT_BITS);
 
   constructor(scan: Scan, pairs: number) {
-    const stretches = (): Stretches => new Stretches({ gain: GAIN, credit: 1, limit: (GAIN - 1) * pairs });
-    this.tables = { trades: stretches(), quotes: stretches(), book: stretches() };
+    const opening = carriedOver(scan, "repeated_messages", openClimb.array());
+    const [trades, quotes, book] = AFFECTED.map(
+      (_, at) => new Stretches({ gain: GAIN, credit: 1, limit: (GAIN - 1) * pairs }, opening?.[at]),
+    );
+    this.tables = { trades, quotes, book };
     this.trades = new Evidence(scan);
+  }
+
+  carry(): unknown {
+    return AFFECTED.map((table) => this.tables[table].left);
   }
 
   add(batch: Batch): void {

@@ -1,6 +1,8 @@
+import { z } from "zod";
 import { MINUTE, toIso } from "../../../base/time.js";
 import type { Batch } from "../../../model/batch.js";
 import type { Meter, Scan } from "../check.js";
+import { byName, carriedOver } from "../midnight.js";
 import type { Spot } from "./evidence.js";
 import { Evidence, shown, spotOf } from "./evidence.js";
 import { OffBook } from "./off-book.js";
@@ -58,6 +60,9 @@ function move(bound: Bound, volume: number, time: number, doubt: number): void {
   bound.doubt = doubt;
 }
 
+/** Each instrument that traded, the least and most that its volume can be as the day ends, and when it was last stated. */
+const closingVolumes = z.array(z.tuple([z.string(), z.number(), z.number(), z.number()]));
+
 /** Holds each instrument's trades against the running volume that its quotes state. */
 export class StatedVolume implements Meter {
   readonly accounts = new Map<number, Account>();
@@ -70,6 +75,24 @@ export class StatedVolume implements Meter {
   ) {
     this.evidence = new Evidence(scan, "trades");
     this.offBook = new OffBook(scan);
+    for (const [name, least, most, time] of carriedOver(scan, "trades_vs_volume", closingVolumes) ?? []) {
+      const { low, high } = this.accountAt(scan.names.idOf(name), time);
+      move(low, least, time, 0);
+      move(high, most, time, 0);
+    }
+  }
+
+  carry(): z.infer<typeof closingVolumes> {
+    const end = this.scan.recording.window?.end ?? 0;
+    const traded = [...this.accounts].filter(([, { all, quotes }]) => all.size > 0 && quotes > 0);
+    const entries = traded.map(([id, account]): [number, number, number, number] => {
+      const { low, high, all, settled } = account;
+      account.settleBefore(end - this.window);
+      const least = low.volume + settled.size - (all.doubt - low.doubt);
+      const most = high.volume + all.size + (all.doubt - high.doubt);
+      return [id, Number(least.toFixed(4)), Number(most.toFixed(4)), Math.min(low.time, high.time)];
+    });
+    return byName(this.scan, entries);
   }
 
   add(batch: Batch): void {
@@ -127,7 +150,11 @@ export class StatedVolume implements Meter {
   private judge(account: Account, volume: number, spot: Spot): void {
     const { all, settled, low, high } = account;
     account.settleBefore(spot.time - this.window);
-    account.quotes++;
+    // A running sum that is lower than on the day before has begun anew.
+    if (account.quotes++ === 0 && volume < low.volume - HAIR) {
+      low.volume = Number.NEGATIVE_INFINITY;
+      high.volume = Number.POSITIVE_INFINITY;
+    }
     const least = volume - all.size;
     const most = volume - settled.size;
     const slack = HAIR + all.doubt + (this.scan.source.isRounded ? 1 : 0);

@@ -9,7 +9,8 @@ import type { Tops } from "../../book/tops.js";
 import { amount, defineCheck, type Meter, rate, type Scan } from "../check.js";
 import { forAllInstruments } from "../incidents.js";
 import type { Stretch } from "../meters/stretches.js";
-import { isTimed, Stretches, whenText } from "../meters/stretches.js";
+import { isTimed, openClimb, Stretches, whenText } from "../meters/stretches.js";
+import { carriedOver, openingQuotes } from "../midnight.js";
 import { OffBook } from "./off-book.js";
 import { replayedBooks } from "./replayed-books.js";
 
@@ -32,9 +33,16 @@ class Sides implements Meter {
     private readonly scan: Scan,
     limit: number,
   ) {
-    this.stretches = new Stretches({ gain: 1, credit: CREDIT, limit });
+    this.stretches = new Stretches({ gain: 1, credit: CREDIT, limit }, carriedOver(scan, "taker_sides", openClimb));
+    const quotes = openingQuotes(scan);
+    this.best = grown(this.best, 4 * scan.names.size, Number.NaN);
+    for (const { id, bid, ask } of quotes) this.best.set([bid, ask], 4 * id + 2);
     this.offBook = new OffBook(scan);
     this.tops = scan.shared(replayedBooks).tops;
+  }
+
+  carry(): unknown {
+    return this.stretches.left;
   }
 
   add(batch: Batch): void {

@@ -1,8 +1,10 @@
+import { z } from "zod";
 import { grown } from "../../../base/bytes.js";
 import type { Window } from "../../../base/time.js";
-import { MINUTE } from "../../../base/time.js";
+import { HOUR, MINUTE } from "../../../base/time.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
 import type { Meter, Scan } from "../check.js";
+import { byName } from "../midnight.js";
 
 /** A shorter pause of one instrument is not kept. */
 export const LEAST_PAUSE = 30 * MINUTE;
@@ -12,7 +14,13 @@ export const USUAL_GAPS = 5;
 const NO_LINE = 2 ** 30;
 
 /** An instrument's numbers lie side by side. */
-const [FIRST, LAST, MINUTES, NEXT_MINUTE, WIDTH] = [0, 1, 2, 3, 4];
+const [FIRST, LAST, MINUTES, NEXT_MINUTE, FIRST_TODAY, MINUTES_TODAY, WIDTH] = [0, 1, 2, 3, 4, 5, 6];
+
+/** A day's last hour: how many instruments had data in each minute, and those instruments' lives. */
+export const lastHour = z.object({
+  minutes: z.array(z.tuple([z.number(), z.number()])),
+  lives: z.array(z.tuple([z.string(), z.number(), z.number(), z.number()])),
+});
 
 /** An instrument's live data so far. */
 export interface Life extends Window {
@@ -34,7 +42,37 @@ export class Lives implements Meter {
   readonly pauses: Pause[] = [];
   private state = new Float64Array(0);
 
-  constructor(private readonly scan: Scan) {}
+  constructor(
+    private readonly scan: Scan,
+    /** Whether an instrument whose data stops at this time has rightly ended. */
+    private readonly hasEnded: (id: number, time: number) => boolean,
+    opening?: z.infer<typeof lastHour>,
+  ) {
+    for (const [minute, instruments] of opening?.minutes ?? []) this.minutes.set(minute, instruments);
+    for (const [name, ...numbers] of opening?.lives ?? []) {
+      const id = scan.names.idOf(name);
+      this.state = grown(this.state, WIDTH * scan.names.size);
+      this.state.set(numbers, WIDTH * id + FIRST);
+    }
+  }
+
+  /** Only what came today goes on, so that a change to one day does not reach every later one. */
+  carry(): z.infer<typeof lastHour> {
+    const { start = 0, end = 0 } = this.scan.recording.window ?? {};
+    const from = Math.max(start, end - HOUR);
+    const lives = this.all()
+      .filter((life) => life.end >= from && !this.hasEnded(life.instrument, life.end))
+      .map(({ instrument: id, end: last }): [number, number, number, number] => [
+        id,
+        this.state[WIDTH * id + FIRST_TODAY],
+        last,
+        this.state[WIDTH * id + MINUTES_TODAY],
+      ]);
+    return {
+      minutes: [...this.minutes].filter(([minute]) => minute >= from).sort(([a], [b]) => a - b),
+      lives: byName(this.scan, lives),
+    };
+  }
 
   /** Rows are taken in the order of their lines, or the first table of a batch would seem to follow a pause. */
   add({ trades, quotes, book }: Batch): void {
@@ -84,6 +122,7 @@ export class Lives implements Meter {
     const minute = Math.floor(now / MINUTE) * MINUTE;
     this.minutes.set(minute, (this.minutes.get(minute) ?? 0) + 1);
     state[at + MINUTES]++;
+    if (state[at + MINUTES_TODAY]++ === 0) state[at + FIRST_TODAY] = now;
     state[at + LAST] = now;
     state[at + NEXT_MINUTE] = minute + MINUTE;
   }

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Window } from "../../../base/time.js";
 import { toIso } from "../../../base/time.js";
 import type { Batch, Place } from "../../../model/batch.js";
@@ -18,6 +19,10 @@ export interface Scoring {
   limit: number;
 }
 
+/** A climb that was too low for a stretch as a day ended: its score and its start. */
+export const openClimb = z.tuple([z.number(), z.number()]).nullable();
+type OpenClimb = z.infer<typeof openClimb>;
+
 /** Finds stretches by a cumulative sum, which shows a part of a day as well as a whole one. */
 export class Stretches {
   judged = 0;
@@ -33,7 +38,15 @@ export class Stretches {
   private edge = Number.NaN;
   private last = Number.NaN;
 
-  constructor(private readonly scoring: Scoring) {}
+  /** What the next day is to go on from, once `finish` has been called. */
+  left: OpenClimb = null;
+
+  constructor(
+    private readonly scoring: Scoring,
+    opening?: OpenClimb,
+  ) {
+    if (opening) [this.score, this.climb.start] = opening;
+  }
 
   /** Takes every row, judged or not. One that cannot be judged is as likely to be wrong as those around it. */
   see(time: number): void {
@@ -44,11 +57,11 @@ export class Stretches {
   addWrong(batch: Batch, line: number, time: number): void {
     const { climb } = this;
     if (this.score === 0) {
-      this.place = batch.place(line);
       climb.start = Math.min(this.edge, time);
       climb.judgedBefore = this.judged;
       climb.wrongBefore = this.wrong;
     }
+    this.place ??= batch.place(line);
     this.judged++;
     this.wrong++;
     this.score += this.scoring.gain;
@@ -70,6 +83,8 @@ export class Stretches {
   }
 
   finish(): Stretch[] {
+    if (this.place && this.peak < this.scoring.limit && this.climb.start > 0)
+      this.left = [this.score, this.climb.start];
     if (Number.isNaN(this.climb.end)) this.climb.end = this.last;
     this.close();
     return this.found;

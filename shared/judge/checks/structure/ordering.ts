@@ -1,12 +1,19 @@
+import { z } from "zod";
 import { grown } from "../../../base/bytes.js";
-import { MILLISECOND, toIso } from "../../../base/time.js";
+import { MILLISECOND, MINUTE, toIso } from "../../../base/time.js";
 import { clipped, count, percent } from "../../../base/wording.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
 import { limitsText } from "../../../model/verdict.js";
 import { typeAlone, worstType } from "../by-type.js";
 import { anyWarns, defineCheck, gradeAny, type Meter, type Scan } from "../check.js";
 import { Evidence, spotOf } from "../market/evidence.js";
+import { byName, carriedOver } from "../midnight.js";
 import { Samples } from "../samples.js";
+
+/** Only times this near the day's end are carried. A row that goes back further is outside its window. */
+const NEAR_END = 5 * MINUTE;
+/** By message type, instruments and their last exchange times. */
+const lastTimes = z.record(z.string(), z.array(z.tuple([z.string(), z.number()])));
 
 class Order implements Meter {
   sequenceBack = 0;
@@ -20,7 +27,23 @@ class Order implements Meter {
   constructor(private readonly scan: Scan) {
     this.evidence = new Evidence(scan);
     this.backByType = new Float64Array(scan.venue.messages.length);
-    this.lastTimes = scan.venue.messages.map(() => new Float64Array(0));
+    const opening = carriedOver(scan, "ordering", lastTimes);
+    this.lastTimes = scan.venue.messages.map(({ type }) => {
+      const entries = (opening?.[type] ?? []).map(([name, time]) => [scan.names.idOf(name), time]);
+      const times = new Float64Array(entries.length > 0 ? scan.names.size : 0).fill(Number.NaN);
+      for (const [id, time] of entries) times[id] = time;
+      return times;
+    });
+  }
+
+  carry(): unknown {
+    const { venue, recording } = this.scan;
+    const end = recording.window?.end ?? Number.NaN;
+    const types = venue.messages.map(({ type }, index) => {
+      const recent = [...this.lastTimes[index].entries()].filter(([, time]) => Math.abs(time - end) <= NEAR_END);
+      return [type, byName(this.scan, recent)] as const;
+    });
+    return Object.fromEntries(types.filter(([, recent]) => recent.length > 0));
   }
 
   add(batch: Batch): void {

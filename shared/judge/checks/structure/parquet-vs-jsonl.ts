@@ -1,17 +1,12 @@
-import { clipped, count, counted, listed, percent } from "../../../base/wording.js";
+import { count, counted, listed, percent } from "../../../base/wording.js";
 import { unzippedName } from "../../../input/listing/files.js";
 import { hasConversion } from "../../../input/listing/has-conversion.js";
 import type { Batch } from "../../../model/batch.js";
 import type { Sample } from "../../../model/result.js";
-import type { Affected } from "../../../model/tables.js";
-import type { Finding, Verdict } from "../../../model/verdict.js";
+import type { Verdict } from "../../../model/verdict.js";
 import { aboutFile, grade, limitsText } from "../../../model/verdict.js";
-import { tableOfType, typeAlone, worstType } from "../by-type.js";
+import { typeAlone, worstType } from "../by-type.js";
 import { defineCheck, type Meter, rate, type Scan } from "../check.js";
-import { IncidentsByTable } from "../incidents.js";
-import { DISORDER } from "../market/evidence.js";
-import type { LineTimes } from "../meters/line-times.js";
-import { lineTimes } from "../meters/line-times.js";
 import { Samples } from "../samples.js";
 
 const MOST_UNKNOWN_TYPES = 100;
@@ -34,53 +29,20 @@ class Unconverted implements Meter {
   dropped = 0;
   /** Invalid messages per type. */
   readonly droppedByType: Float64Array;
-  private readonly holes = new IncidentsByTable();
-  /** The tables that lost a message since the last line with a time, each with why. */
-  private readonly open = new Map<Affected | null, string>();
-  private lastTime = Number.NaN;
-
-  constructor(
-    private readonly scan: Scan,
-    private readonly clock: LineTimes,
-  ) {
+  constructor(private readonly scan: Scan) {
     this.droppedByType = new Float64Array(scan.venue.messages.length);
-  }
-
-  /** A message that cannot be read lies between the lines around it. */
-  incidents(): Finding[] {
-    this.closeAt(Number.NaN);
-    return this.holes.list();
-  }
-
-  private closeAt(time: number): void {
-    for (const [table, reason] of this.open)
-      this.holes.of(table).add(null, this.lastTime - DISORDER, time + DISORDER, `a message cannot be read: ${reason}`);
-    this.open.clear();
-  }
-
-  private passLines(from: number, to: number): void {
-    const { times } = this.clock;
-    let next = from;
-    while (next < to && Number.isNaN(times[next])) next++;
-    if (next === to) return;
-    this.closeAt(times[next]);
-    let last = to - 1;
-    while (Number.isNaN(times[last])) last--;
-    this.lastTime = times[last];
   }
 
   add(batch: Batch): void {
     const { unknownTypes } = this;
     const { venue } = this.scan;
-    let passed = 0;
+
     for (const { cause, type = "", line, reason, elements } of batch.exclusions) {
       if (cause !== "unknown" && cause !== "not_json" && cause !== "invalid") continue;
-      this.passLines(passed, line);
-      passed = line;
+
       const index = venue.messages.findIndex((message) => message.type === type);
       if (index >= 0) this.droppedByType[index] += Math.max(1, elements);
-      const table = tableOfType(venue, type);
-      if (table !== null || index < 0) this.open.set(table, clipped(reason));
+
       if (cause === "unknown") {
         if (unknownTypes.has(type) || unknownTypes.size < MOST_UNKNOWN_TYPES)
           unknownTypes.set(type, (unknownTypes.get(type) ?? 0) + 1);
@@ -91,7 +53,6 @@ class Unconverted implements Meter {
         this.invalid.add(batch, line, type ? `${type}: ${reason}` : reason);
       }
     }
-    this.passLines(passed, batch.lines.length);
   }
 }
 
@@ -171,10 +132,10 @@ export const parquetVsJsonl = defineCheck({
       "Fail above this share of one type's messages, if they are ten or more and it is above fail too",
     ),
   },
-  measure: (scan) => new Unconverted(scan, scan.shared(lineTimes)),
+  measure: (scan) => new Unconverted(scan),
   judge(scan, limits, meter) {
     const own = (): Verdict => judgeLines(scan, limits, meter);
     const verdict = scan.source.audit({ of: "lines", limits, invalid: meter.invalid.list, own });
-    return withParquetHabit(scan, { ...verdict, incidents: [...(verdict.incidents ?? []), ...meter.incidents()] });
+    return withParquetHabit(scan, verdict);
   },
 });
