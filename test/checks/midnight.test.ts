@@ -74,7 +74,7 @@ test("instruments that stop just before it are missed on the next day", async ()
   const days = around((minute, ms) =>
     times(minute < -10 ? 12 : 2, (id) => futures.trade(ms, 5, { product_id: `PF_${id}` })),
   );
-  expect(await secondDay("instrument_silence", days)).toMatchObject({ status: "warn", metrics: { instruments: 10 } });
+  expect(await secondDay("instrument_silence", days)).toMatchObject({ status: "warn", metrics: { rate: 10 / 12 } });
 });
 
 test.each([

@@ -46,6 +46,7 @@ export * from "./market/evidence.js";
 export { OffBook } from "./market/off-book.js";
 export { Prints } from "./market/prints.js";
 export { replayedBooks, UNKNOWN_BOOK } from "./market/replayed-books.js";
+export { Standstills } from "./market/standstills.js";
 export { StatedVolume } from "./market/stated-volume.js";
 export * from "./market/tally.js";
 export { extent } from "./meters/extent.js";

@@ -45,7 +45,7 @@ test("a frozen ticker leaves the quotes and the book in doubt, and a finding wit
       affects,
       instrument: "KX-A",
       ts_start: micros(10_000),
-      ts_end: micros(33_000),
+      ts_end: micros(affects === "book" ? 33_000 : 39_000),
     })),
   );
 });
@@ -57,7 +57,7 @@ test.each([
   const quotes = times(12, (n) => kalshi.quote(60_000 * n, 0.49, 0.51));
   const { samples, incidents } = await judge("kalshi", [kalshi.snapshot(0, [[0.49, 1]], no), ...quotes]);
   expect(samples[0].detail).toContain(words);
-  expect(incidents).toMatchObject(times(2, () => ({ ts_start: micros(0), ts_end: micros(600_000) })));
+  expect(incidents).toMatchObject([660_000, 600_000].map((end) => ({ ts_start: micros(0), ts_end: micros(end) })));
 });
 
 test.each([
@@ -73,4 +73,15 @@ test.each([
 
 test("with no book it is skipped", async () => {
   expect(await judge("kraken-futures", [later])).toMatchObject({ status: "skip", metrics: { unjudged: 1 } });
+});
+
+test("a frozen quote is in doubt too while the book happens to agree with it", async () => {
+  const lines = times(9, (n) => [
+    book(60_000 * n, n === 4 ? 110 : 100, n === 4 ? 111 : 101),
+    futures.quote(60_000 * n + 20_000, 100, 101),
+  ]);
+  const { incidents } = await judge("kraken-futures", lines.flat());
+  expect(incidents.filter(({ affects }) => affects === "quotes")).toMatchObject([
+    { ts_start: micros(80_000), ts_end: micros(500_000) },
+  ]);
 });

@@ -51,3 +51,13 @@ test("quotes that lead or trail a busy market by seconds never alarm", async () 
   });
   await fc.assert(isGreen, { seed: 3, numRuns: 30 });
 });
+
+test.each([0, 500])("a block trade may add %i of its 500 to the volume", async (added) => {
+  const lines = [
+    quote(0, 100),
+    trade(20_000, 500, { is_block_trade: true }),
+    quote(40_000, 100 + added),
+    quote(60_000, 100 + added),
+  ];
+  expect((await judge(lines)).status).toBe("pass");
+});

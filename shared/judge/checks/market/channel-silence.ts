@@ -9,6 +9,7 @@ import { aboutDataset, grade, skip } from "../../../model/verdict.js";
 import { amount, defineCheck, type Meter, rate, type Scan } from "../check.js";
 import { forAllInstruments } from "../incidents.js";
 import { carriedOver } from "../midnight.js";
+import { Standstills } from "./standstills.js";
 
 /** In the order of `AFFECTED`. */
 const CHANNELS = ["trades", "new quotes", "book updates"];
@@ -22,8 +23,7 @@ class Minutes implements Meter {
   readonly ofChannel = CHANNELS.map(() => new Set<number>());
   /** 1 for each name that is an instrument with live data. */
   isLive = new Int32Array(0);
-  /** A number that stands for each instrument's last quote. */
-  private lastQuote = new Float64Array(0);
+  private readonly standstills = new Standstills();
 
   constructor(private readonly scan: Scan) {
     const { from = 0, minutes = "" } = carriedOver(scan, "channel_silence", dayBefore) ?? {};
@@ -43,7 +43,7 @@ class Minutes implements Meter {
 
   add({ trades, quotes, book }: Batch): void {
     this.isLive = grown(this.isLive, this.scan.names.size);
-    this.lastQuote = grown(this.lastQuote, this.scan.names.size, Number.NaN);
+    this.standstills.reserve(this.scan.names.size);
     this.addRows(trades, TRADES, undefined);
     this.addRows(quotes, QUOTES, quotes);
     this.addRows(book, BOOK, undefined);
@@ -57,21 +57,12 @@ class Minutes implements Meter {
     for (let row = 0; row < length; row++) {
       if (is_snapshot[row] === 1) continue;
       isLive[instrument[row]] = 1;
-      if (quotes !== undefined && this.repeats(quotes, row)) continue;
+      if (quotes !== undefined && this.standstills.repeats(quotes, row)) continue;
       const now = time[row];
       if ((now >= minute && now < minute + MINUTE) || !(now >= start && now < end)) continue;
       minute = Math.floor(now / MINUTE) * MINUTE;
       this.ofChannel[channel].add(minute);
     }
-  }
-
-  /** A frozen ticker goes on sending, but says nothing new. */
-  private repeats({ instrument, bid_price, ask_price, bid_size, ask_size }: Batch["quotes"], row: number): boolean {
-    const prices = (bid_price[row] || 0) + Math.SQRT2 * (ask_price[row] || 0);
-    const mark = prices + Math.E * (bid_size[row] || 0) + Math.PI * (ask_size[row] || 0);
-    const before = this.lastQuote[instrument[row]];
-    this.lastQuote[instrument[row]] = mark;
-    return mark === before;
   }
 }
 

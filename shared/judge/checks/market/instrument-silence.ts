@@ -15,7 +15,7 @@ const ESTABLISHED = 10;
 
 /** A gap of the whole feed counts for no more than this, so an outage of all of it is no pause. */
 const FEED_GAP = 10 * MINUTE;
-/** When this share of instruments stops, shorter pauses are evidence enough, so thin ones count too. */
+/** When this share of instruments stops, with half of all activity, shorter pauses are evidence enough, so thin ones count too. */
 const MOST = 0.6;
 
 /** The others must keep this share of their pace. If they slow down too, the market has gone quiet. */
@@ -110,7 +110,7 @@ export const instrumentSilence = defineCheck({
     for (const [at, minute] of minutes.entries()) heard.push(heard[at] + (meter.minutes.get(minute) ?? 0));
     const othersGoOn = (at: number): boolean => {
       const to = countUpTo(minutes, minutes[at] + lengths[at] / likely[at] / 2);
-      const due = (allPace[at] - stoppedPace[at]) * Math.min(lengths[at] / likely[at] / 2, end - minutes[at]);
+      const due = (allPace[at] - stoppedPace[at]) * (elapsed[to] - elapsed[at + 1]);
       return heard[to] - heard[at] >= KEPT_PACE * due;
     };
     const replacing = overlaps(
@@ -123,7 +123,9 @@ export const instrumentSilence = defineCheck({
       .map((time, at) => ({
         at,
         time,
-        silent: (likely[at] >= MOST * active[at] ? likely[at] : sure[at]) - replacing[at],
+        silent:
+          (likely[at] >= MOST * active[at] && 2 * stoppedPace[at] >= allPace[at] ? likely[at] : sure[at]) -
+          replacing[at],
         of: active[at],
       }))
       .filter(({ at, silent, of }) => silent >= Math.max(1, least, share * of) && othersGoOn(at));

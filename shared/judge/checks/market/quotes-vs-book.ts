@@ -7,6 +7,7 @@ import { amount, defineCheck, duration, type Meter, rate } from "../check.js";
 import { AgainstQuotes } from "./against-quotes.js";
 import { Envelopes, REBUILT } from "./envelopes.js";
 import { type Spot, shown, spotOf } from "./evidence.js";
+import { Standstills } from "./standstills.js";
 
 /** A quote that the book has not borne out so far, and how many like it have come since. */
 interface Doubt {
@@ -18,6 +19,8 @@ interface Doubt {
   /** The times of the wrong quote before it, or else its own, and of the last one like it. */
   from: number;
   until: number;
+  /** Since when the quote had stood still, or NaN. */
+  still: number;
 }
 
 /** Stands for the ask of a book that has none. */
@@ -33,6 +36,9 @@ class Agreement extends AgainstQuotes implements Meter {
   private readonly inner = new Envelopes();
   /** The time of each instrument's last quote, if that was in doubt. */
   private doubtedAt = new Float64Array(0);
+  private readonly standstills = new Standstills();
+  /** When the standstill began in which each instrument's last wrong quote came. */
+  private frozenAt = new Float64Array(0);
 
   add(batch: Batch): void {
     const { doubts, tops } = this;
@@ -75,6 +81,8 @@ class Agreement extends AgainstQuotes implements Meter {
     super.reserve(instruments);
     while (this.doubts.length < instruments) this.doubts.push(null);
     this.inner.reserve(instruments);
+    this.standstills.reserve(instruments);
+    this.frozenAt = grown(this.frozenAt, instruments, Number.NaN);
     this.doubtedAt = grown(this.doubtedAt, instruments, Number.NaN);
   }
 
@@ -121,10 +129,13 @@ class Agreement extends AgainstQuotes implements Meter {
     }
     this.judged++;
     this.judgedOf[id]++;
+    const time = batch.quotes.time[row];
+    const still = this.standstills.repeats(batch.quotes, row) ? this.standstills.since(id) : Number.NaN;
+    // A frozen quote is as stale when the market happens to come back to it.
+    if (still === this.frozenAt[id]) this.markFrozen(id, time);
     const before = this.doubtedAt[id];
     this.doubtedAt[id] = Number.NaN;
     if (!this.disagrees(id, bid, ask, at - this.leeway.window)) return;
-    const time = batch.quotes.time[row];
     this.doubtedAt[id] = time;
     const doubt = this.doubts[id];
     if (doubt) {
@@ -133,10 +144,15 @@ class Agreement extends AgainstQuotes implements Meter {
       return;
     }
     const from = Number.isNaN(before) ? time : before;
-    this.doubts[id] = { bid, ask, at, spot: spotOf(batch, batch.quotes, row), quotes: 1, from, until: time };
+    this.doubts[id] = { bid, ask, at, spot: spotOf(batch, batch.quotes, row), quotes: 1, from, until: time, still };
   }
 
-  private settle(id: number, { bid, ask, at, spot, quotes, from, until }: Doubt): void {
+  private markFrozen(id: number, until: number): void {
+    const spot = { instrument: id, time: this.frozenAt[id], table: "quotes" as const };
+    this.evidence.incident(spot, until, () => "the stated quote stands still, and disagrees with the book");
+  }
+
+  private settle(id: number, { bid, ask, at, spot, quotes, from, until, still }: Doubt): void {
     const { window } = this.leeway;
     this.doubts[id] = null;
     // A book that has just been found wrong says nothing of the quote.
@@ -151,6 +167,8 @@ class Agreement extends AgainstQuotes implements Meter {
     // Either can be the wrong one, and it stays so from one such quote to the next.
     for (const table of ["quotes", "book"] as const)
       this.evidence.incident({ instrument: id, time: from, table }, until, what);
+    this.frozenAt[id] = still;
+    this.markFrozen(id, until);
   }
 }
 
