@@ -21,7 +21,7 @@ const examples = new Map(
   }),
 );
 const [root, workspace] = [tempFolder(), tempFolder()];
-const FEEDS = ["kalshi", "kraken", "kraken-futures", "polymarket"];
+const FEEDS = ["bybit", "coinbase", "hyperliquid", "kalshi", "kraken", "kraken-futures", "polymarket"];
 const INSTRUMENT = "KXBTCD-26JUL-T60000";
 const NOON = (DAY_START + 12 * 3_600_000) * 1000;
 const minute = (ms: number) => (ms - DAY_START) / 60_000;
@@ -54,7 +54,7 @@ beforeAll(async () => {
     renumbered(day.filter(({ ms }) => minute(ms) < 610 || minute(ms) > 640)),
   );
   const { datasets } = await runInProcess(root, { workspace });
-  expect(datasets.map(({ state }) => state)).toEqual(Array(5).fill("promoted"));
+  expect(datasets.map(({ state }) => state)).toEqual(Array(FEEDS.length + 1).fill("promoted"));
   await query(tickgate(["views", "--workspace", workspace]).stdout);
 });
 
@@ -147,6 +147,9 @@ test("the files of an older revision are found", async () => {
   const days = await query("from published_days order by feed");
   expect(days.map(({ feed, revision }) => `${feed} ${revision}`)).toEqual([
     "binance 1",
+    "bybit 1",
+    "coinbase 1",
+    "hyperliquid 1",
     "kalshi 2",
     "kraken 1",
     "kraken-futures 1",
