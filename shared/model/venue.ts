@@ -134,6 +134,8 @@ export interface BookRules {
   fillGrace?: number;
   /** A snapshot is no part of the updates' sequence: its `exchange_seq` is the last id that it covers. */
   joinsById?: boolean;
+  /** An update sums up the changes of up to this many microseconds, so a quote that lasts less may never show in the book. */
+  gathersFor?: number;
   /** Asks are declared as 1 less the price that is sent, but a subscription can ask for them as they are. No frame says which. */
   hasTwoPricings?: boolean;
 }

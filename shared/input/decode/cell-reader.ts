@@ -26,6 +26,9 @@ import {
   setText,
 } from "./values.js";
 
+/** `%` on a number this large is a call into the C library. */
+const isWhole = (micros: number, unit: number): boolean => Math.floor(micros / unit) * unit === micros;
+
 type StepReader = (reader: CellReader, step: Step, base: number) => Outcome;
 
 /** How each kind of value is read. The loop over a binding's steps calls these, and so does its generated form. */
@@ -60,9 +63,9 @@ const READERS: Partial<Record<Read, StepReader>> = {
   [Read.IsoTime](reader, { index, cell, rival }, base) {
     if (!locateText(reader.scanner, base + index, cell)) return Outcome.Inexact;
     const outcome = keepIsoTime(cell);
-    if (rival !== null && cell.value % MILLISECOND === 0 && readerOf(rival)(reader, rival, base) === Outcome.Read) {
+    if (rival !== null && isWhole(cell.value, MILLISECOND) && readerOf(rival)(reader, rival, base) === Outcome.Read) {
       const finer = rival.cell.value - cell.value;
-      if (finer > 0 && finer < (cell.value % SECOND === 0 ? SECOND : MILLISECOND)) cell.value = rival.cell.value;
+      if (finer > 0 && finer < (isWhole(cell.value, SECOND) ? SECOND : MILLISECOND)) cell.value = rival.cell.value;
     }
     return outcome;
   },

@@ -33,7 +33,7 @@ const SLOTS = 2 ** 20;
 const CARRIED_OF_INSTRUMENT = 32;
 const CARRIED_OF_SUBSCRIPTION = 1024;
 
-const slotOf = ({ hash }: Scope, seq: number): number => (hash + (seq % SLOTS)) & (SLOTS - 1);
+const slotOf = ({ hash }: Scope, seq: number): number => (hash + (seq | 0)) & (SLOTS - 1);
 
 /** Follows the exchange's numbers, and finds the frames that came before under the same one. */
 export class ExchangeSequences {

@@ -1,3 +1,4 @@
+import { SECOND } from "../../base/time.js";
 import * as f from "../../model/fields.js";
 import { data, emptyAt, kindOf, type Message, NO_ROW, other, type Venue } from "../../model/venue.js";
 import {
@@ -97,7 +98,7 @@ const OTHER_EVENTS = [
 
 export const binanceFutures: Venue = {
   feed: "binance-futures",
-  traits: { offBookTrades: Object.values(OFF_BOOK), book: { joinsById: true } },
+  traits: { offBookTrades: Object.values(OFF_BOOK), book: { joinsById: true, gathersFor: SECOND } },
   messages: [
     ...[trade, bookTicker, depthUpdate, aggTrade, markPrice, depthSnapshot],
     ...PARTIAL_DEPTHS.map(partialDepth),

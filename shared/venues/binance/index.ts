@@ -1,3 +1,4 @@
+import { SECOND } from "../../base/time.js";
 import * as f from "../../model/fields.js";
 import { data, other, type Venue } from "../../model/venue.js";
 import {
@@ -55,7 +56,7 @@ const symbolOfStream = f.required(f.part("/stream", (stream) => stream.split("@"
 
 export const binance: Venue = {
   feed: "binance",
-  traits: { offBookTrades: ["block"], book: { joinsById: true } },
+  traits: { offBookTrades: ["block"], book: { joinsById: true, gathersFor: SECOND } },
   messages: [
     ...[trade, bookTicker, depthUpdate, aggTrade, blockTrade, depthSnapshot],
     ...PARTIAL_DEPTHS.map((depth) => wholeBook(`depth${depth}`, symbolOfStream, depth)),

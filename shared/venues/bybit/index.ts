@@ -1,3 +1,4 @@
+import { MILLISECOND } from "../../base/time.js";
 import * as f from "../../model/fields.js";
 import { BUY, SELL } from "../../model/tables.js";
 import { control, data, emptyAt, kindOf, type Message, other, type Topic, type Venue } from "../../model/venue.js";
@@ -108,7 +109,7 @@ const TOPIC: Topic = {
 
 export const bybit: Venue = {
   feed: "bybit",
-  traits: { offBookTrades: ["block", "rpi"] },
+  traits: { offBookTrades: ["block", "rpi"], book: { gathersFor: 200 * MILLISECOND } },
   messages: [
     ...[trade, ticker, spotTicker],
     ...[1, 25, 50, 100, 200, 500, 1000, undefined].map(orderbook),

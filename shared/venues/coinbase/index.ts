@@ -1,3 +1,4 @@
+import { MILLISECOND } from "../../base/time.js";
 import * as f from "../../model/fields.js";
 import { ASK, BID, BUY, SELL } from "../../model/tables.js";
 import { control, data, emptyAt, type Message, other, type Venue } from "../../model/venue.js";
@@ -114,7 +115,7 @@ const counted = (declare: typeof control, ...types: string[]): Message[] =>
 
 export const coinbase: Venue = {
   feed: "coinbase",
-  traits: {},
+  traits: { book: { gathersFor: 100 * MILLISECOND } },
   messages: [
     ...[trades, book, ticker, tickerBatch, status],
     ...counted(other, "candles", "user", "futures_balance_summary"),

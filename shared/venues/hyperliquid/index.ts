@@ -74,7 +74,7 @@ const OTHER_CHANNELS = [
 
 export const hyperliquid: Venue = {
   feed: "hyperliquid",
-  traits: {},
+  traits: { book: { gathersFor: SECOND } },
   messages: [
     ...[
       trades,

@@ -36,6 +36,7 @@ class Agreement extends AgainstQuotes implements Meter {
   private readonly inner = new Envelopes();
   /** The time of each instrument's last quote, if that was in doubt. */
   private doubtedAt = new Float64Array(0);
+  private readonly gathersFor = this.scan.venue.traits.book?.gathersFor ?? 0;
   private readonly standstills = new Standstills();
   /** When the standstill began in which each instrument's last wrong quote came. */
   private frozenAt = new Float64Array(0);
@@ -135,9 +136,13 @@ class Agreement extends AgainstQuotes implements Meter {
     if (still === this.frozenAt[id]) this.markFrozen(id, time);
     const before = this.doubtedAt[id];
     this.doubtedAt[id] = Number.NaN;
-    if (!this.disagrees(id, bid, ask, at - this.leeway.window)) return;
-    this.doubtedAt[id] = time;
     const doubt = this.doubts[id];
+    if (!this.disagrees(id, bid, ask, at - this.leeway.window)) {
+      // A quote that came and went between two of the book's updates never shows in it.
+      if (doubt && at - doubt.at < this.gathersFor) this.doubts[id] = null;
+      return;
+    }
+    this.doubtedAt[id] = time;
     if (doubt) {
       doubt.quotes++;
       doubt.until = time;
