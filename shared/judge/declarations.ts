@@ -45,6 +45,7 @@ function faultInMessage(message: Message): string | undefined {
   if (message.map) return typeof message.map === "function" ? undefined : "its map is not a function";
   const columns: Record<string, ColumnKind | string> = {
     ...PLACING,
+    ts_event: "time",
     ...(table === "book" && SIDES),
     ...(table && BATCH_TABLES[table]),
   };

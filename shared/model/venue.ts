@@ -94,8 +94,11 @@ export const mapped = <F = Record<string, ExactJson>, S = Record<string, unknown
   mapping: Mapping<F, S>,
 ): Message => ({ ...mapping, type, kind: "data", table, fields: { details: required(json("")) } });
 
-/** A control message is counted and never judged, but it can use up a sequence number or state a subscription. */
-export const control = <K extends FieldName<"subscriptions">>(
+/**
+ * A control message is counted and never judged, but it can use up a sequence number or state a subscription. Its
+ * `ts_event` only tells it from a duplicate, where a new connection gives the same number to the same words.
+ */
+export const control = <K extends FieldName<"subscriptions"> | "ts_event">(
   type: string,
   declaration?: Declaration<K> & { table?: "subscriptions" },
 ): Message => ({ fields: {}, table: undefined, ...declaration, type, kind: "control" });

@@ -87,3 +87,9 @@ test("a thousand topics share one layout", () => {
   const { batch } = decoder.decode(Buffer.concat([text, Buffer.alloc(PADDING)]), text.length);
   expect([batch.tables.book.length, decoder.isCluttered]).toEqual([1000, false]);
 });
+
+test("a new Coinbase connection that begins as the last one did is no duplicate", async () => {
+  const again = { ...coinbase("subscriptions", 0), timestamp: "2026-07-01T00:00:09Z" };
+  const { lines } = await judgeLines("coinbase", [coinbase("subscriptions", 0), coinbase("heartbeats", 1), again]);
+  expect(lines).toMatchObject({ control: 3, duplicate: 0 });
+});

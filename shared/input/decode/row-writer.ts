@@ -72,6 +72,7 @@ export class RowWriter {
   private writeRow(): void {
     const { out, copier } = this;
     if (copier !== null) out.digest = copier.copy(out.line, out.item++, out.digest);
+    else if (this.cells.ts_event) out.digest = mix(out.digest, this.cells.ts_event.value | 0, FACTOR);
   }
 
   private writeBook(): void {

@@ -111,7 +111,7 @@ const status = data("status", "lifecycle", {
 });
 
 const counted = (declare: typeof control, ...types: string[]): Message[] =>
-  types.map((type) => declare(type, { fields: COUNTER, sequence }));
+  types.map((type) => declare(type, { fields: { ...COUNTER, ts_event: f.optional(sentAt) }, sequence }));
 
 export const coinbase: Venue = {
   feed: "coinbase",

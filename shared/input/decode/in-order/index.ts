@@ -9,12 +9,12 @@ import { keepDeepest, keepEachTradeOnce, noTrades } from "./rivals.js";
 import { StatefulMaps } from "./stateful-maps.js";
 
 /** What a day leaves for the next, as plain JSON. */
-export interface VenueState {
+export type VenueState = {
   books?: Remembered<KeptBook>;
   trades?: Remembered<KeptTrades>;
   quotes?: Remembered<LastQuote>;
   maps?: object;
-}
+};
 
 /**
  * The part of a venue's declaration that hangs on the lines before. Decoders work on blocks side by side, so this
