@@ -31,7 +31,7 @@ const MEASURES: readonly Measure[] = [
   { metric: "minutes_missed", warn: "minutes", shown: inUnit(" min") },
   ...["rate", "coverage", "uptime", "share"].map((metric) => ({ metric, warn: "warn", fail: "fail", shown: percent })),
   { metric: "median_ms", shown: inUnit(" ms") },
-  { metric: "rows", shown: inUnit(" rows") },
+  { metric: "rows", shown: inUnit("") },
   { metric: "instruments", shown: inUnit("") },
 ];
 
@@ -99,5 +99,5 @@ export function pastPlot(check: string, days: readonly PastDay[], limits: Limits
     ? [...new Set([Math.min(...values), Math.max(...values)].map(measure.shown))].join(" to ")
     : `${count(points.filter(({ status }) => status === "pass").length)} passed`;
   const held = bounds.map(([name, limit]) => `${name} ${measure?.shown(limit)}`).join(", ");
-  return html`<div class="past"><svg viewBox="0 0 ${width} ${HEIGHT}" aria-hidden="true">${lines}${dots}</svg><small>${range} in ${counted(points.length, "day")}${held && html`<br>${held}`}</small></div>`;
+  return html`<div class="past"><svg viewBox="0 0 ${width} ${HEIGHT}" aria-hidden="true">${lines}${dots}</svg><small>${counted(points.length, "day")}: ${range}${held && html`<br>${held}`}</small></div>`;
 }

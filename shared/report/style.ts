@@ -77,8 +77,8 @@ time { white-space: nowrap }
 
 /* Right to left, so that a long calendar opens at its newest day. */
 .calendar { --names: 180px; overflow-x: auto; direction: rtl; padding-bottom: 4px; scroll-padding: 0 4px 0 calc(var(--names) + 4px) }
-.usable { display: grid; gap: 1px; margin-top: 2px } .usable i { height: 3px }
-.usable i[style] { background: linear-gradient(to right, var(--off) calc(var(--share) * 100%), var(--bad) 0) }
+.usable { display: grid; gap: 1px; margin-block: 2px 5px } .usable i { height: 3px }
+.usable i[style] { background: linear-gradient(to right, color-mix(in srgb, var(--good) 30%, var(--card)) calc(var(--share) * 100%), var(--bad) 0) }
 .calendar table { direction: ltr; border-collapse: separate; border-spacing: 0; overflow-wrap: normal }
 .calendar td { min-width: 23px; padding: 2px; vertical-align: top }
 .calendar thead th { padding: 0; font-size: 11px; text-align: center }

@@ -142,7 +142,7 @@ describe.skipIf(!executablePath)("the report in Chromium", () => {
       /nats_continuity waived by .* at 2026-07-06 07:00:00 UTC/,
     );
     expect(await page.locator(".checks tr:has(code:text-is('nats_continuity')) .past").innerText()).toMatch(
-      /^0% to 2\.\d+% in 3 days\s+warn 0%, fail 1%$/,
+      /^3 days: 0% to 2\.\d+%\s+warn 0%, fail 1%$/,
     );
     const place = async (page) => (await page.locator("a[rel=prev]").boundingBox()).x;
     expect(await place(await open(ABSENT))).toBe(await place(page));

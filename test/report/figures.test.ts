@@ -25,7 +25,7 @@ test("a check's past is drawn against limits of its own unit, and without skippe
     day("2026-07-01", "warn", { minutes_missed: 54, rate: 0.04 }),
   ];
   const { source } = pastPlot("c", days, { minutes: 30, fail: 0.5 });
-  expect(source).toContain("6 min to 54 min in 2 days<br>warn 30 min</small>");
+  expect(source).toContain("2 days: 6 min to 54 min<br>warn 30 min</small>");
   expect([...source.matchAll(/ d="(.*?)"/g)].map(([, path]) => path)).toEqual([
     "M0 15.0H183",
     "M3 27.0h0",
