@@ -1,12 +1,8 @@
-import { type DayOptions, recorded, renumbered, type SampleLine } from "../../shared/sample/day.js";
+import type { SampleLine } from "../../shared/sample/day.js";
 import type { MarketEvent } from "../../shared/sample/events.js";
 import { below, type Random } from "../../shared/sample/random.js";
-
-export interface HealthyDay {
-  options: DayOptions;
-  events: readonly MarketEvent[];
-  lines: readonly SampleLine[];
-}
+import type { HealthyDay } from "./chain.js";
+import { linesOf, numberedAnew } from "./chain.js";
 
 export interface Dose {
   /** The share of what the fault can strike that it does strike. It always strikes at least one. */
@@ -63,7 +59,7 @@ export const inEvents =
     edit: Edit<E, MarketEvent>,
   ): Fault["inject"] =>
   (day, dose) => ({
-    lines: recorded(edited(day.events, struck(day.events.filter(target), pattern, dose), edit(day)), day.options),
+    lines: linesOf(day, edited(day.events, struck(day.events.filter(target), pattern, dose), edit(day))),
   });
 
 type LineTarget = (line: SampleLine) => boolean;
@@ -76,7 +72,7 @@ export const inLines =
 /** A fault between the venue and the recorder, which leaves no trace in the recorder's numbers. */
 export const upstream =
   (target: LineTarget, pattern: Pattern, edit: Edit<SampleLine>): Fault["inject"] =>
-  (day, dose) => ({ lines: renumbered(inLines(target, pattern, edit)(day, dose).lines) });
+  (day, dose) => ({ lines: numberedAnew(day, inLines(target, pattern, edit)(day, dose).lines) });
 
 export const inFiles =
   (damage: (path: string, random: Random) => void): Fault["inject"] =>

@@ -1,8 +1,9 @@
 import type { CheckResult } from "../../shared/model/result.js";
-import { type DayOptions, sampleDay } from "../../shared/sample/day.js";
+import type { DayOptions } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
 import { below, seeded } from "../../shared/sample/random.js";
-import { DATE, judged } from "./judge.js";
+import { chainedDays, judgedOn } from "./chain.js";
+import { DATE } from "./judge.js";
 
 export interface Alarm {
   day: DayOptions;
@@ -18,9 +19,10 @@ export function healthyDay(feed: SampleFeed, seed: number, lines: number): DayOp
     depth: [10, 10, 25, 100][below(random, 4)],
     older: random() < 0.25,
     books: random() < 0.7,
-    midStream: random() < 0.3,
   };
 }
 
-export const falseAlarms = async (day: DayOptions): Promise<Alarm[]> =>
-  (await judged(day, sampleDay(day))).found.map((result) => ({ day, result }));
+export async function falseAlarms(day: DayOptions): Promise<Alarm[]> {
+  const run = await chainedDays(day);
+  return (await judgedOn(run, run)).found.map((result) => ({ day, result }));
+}

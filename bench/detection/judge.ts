@@ -1,19 +1,19 @@
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { assess } from "../../shared/judge/assess.js";
+import { assessDay } from "../../shared/judge/assess.js";
+import type { ClosingState } from "../../shared/judge/chain/closing-state.js";
 import { Config } from "../../shared/judge/config/config.js";
 import type { CheckResult, Incident } from "../../shared/model/result.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { openPaths } from "../../shared/platform/paths.js";
 import { Workers } from "../../shared/platform/threads/workers.js";
 import { archive } from "../../shared/sample/archive.js";
-import type { DayOptions, SampleLine } from "../../shared/sample/day.js";
 import type { FaultyDay } from "./fault.js";
 import type { Rows } from "./rows.js";
 import { collect } from "./rows.js";
 
-export const DATE = "2026-07-01";
+export const [DAY_BEFORE, DATE] = ["2026-06-30", "2026-07-01"];
 const MORNING_AFTER = new Date("2026-07-02T07:00:00Z");
 const DEFAULTS = new Config();
 
@@ -22,29 +22,39 @@ export interface Judged {
   found: CheckResult[];
   incidents: Incident[];
   rows: Rows;
+  closing: ClosingState | undefined;
+}
+
+interface Day extends FaultyDay {
+  feed: string;
+  date: string;
+  opening?: ClosingState;
 }
 
 /** Writes a day as the recorder would, and judges it under the default config. */
-export async function judged(
-  { feed }: DayOptions,
-  lines: Iterable<SampleLine>,
-  damage?: FaultyDay["damage"],
-): Promise<Judged> {
+export async function judged({ feed, date, lines, damage, opening }: Day): Promise<Judged> {
   const root = mkdtempSync(join(tmpdir(), "tickgate-detection-"));
   try {
-    const folder = archive(lines, { root, feed, date: DATE, rotationMinutes: 127, gzipLevel: 0 });
+    const folder = archive(lines, { root, feed, date, rotationMinutes: 127, gzipLevel: 0 });
     damage?.(readdirSync(folder).flatMap((name) => (name.endsWith(".gz") ? join(folder, name) : [])));
     const recording = await openPaths([folder], undefined, DEFAULTS.catalog.venues);
     const metrics = await FileMetrics.open(undefined);
     const rows: Rows = new Map();
-    const { checks, incidents } = await assess(recording, {
+    const day = await assessDay(recording, {
+      opening,
       config: DEFAULTS,
       workers: new Workers(0),
       metrics,
       now: MORNING_AFTER,
       keep: async (batch, names) => collect(rows, batch, names),
     });
-    return { found: checks.filter(({ status }) => status === "warn" || status === "fail"), incidents, rows };
+    const { checks, incidents } = day.report;
+    return {
+      closing: day.closing(),
+      found: checks.filter(({ status }) => status === "warn" || status === "fail"),
+      incidents,
+      rows,
+    };
   } finally {
     rmSync(root, { recursive: true });
   }

@@ -1,9 +1,10 @@
 import type { CheckResult } from "../../shared/model/result.js";
-import { recorded, sampleEvents } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
 import { seeded } from "../../shared/sample/random.js";
-import type { Fault, HealthyDay } from "./fault.js";
-import { DATE, type Judged, judged } from "./judge.js";
+import type { HealthyDay } from "./chain.js";
+import { chainedDays, judgedOn } from "./chain.js";
+import type { Fault } from "./fault.js";
+import type { Judged } from "./judge.js";
 import { differing, liesIn } from "./rows.js";
 
 /** At a rate of 0 a fault strikes once. No rung lies on a default limit, where chance would decide. */
@@ -24,10 +25,8 @@ export interface Result {
 }
 
 export async function controlDay(feed: SampleFeed, seed: number, books = true): Promise<Control> {
-  const options = { feed, date: DATE, seed, books, lines: TRIAL_LINES, realistic: true };
-  const events = sampleEvents(options);
-  const lines = recorded(events, options);
-  return { options, events, lines, ...(await judged(options, lines)) };
+  const day = await chainedDays({ feed, seed, books, lines: TRIAL_LINES, realistic: true });
+  return { ...day, ...(await judgedOn(day, day)) };
 }
 
 /** Undefined if the fault changes no byte. */
@@ -36,7 +35,7 @@ export async function trial(fault: Fault, day: Control, rate: number): Promise<R
   const same = (at: number): boolean =>
     lines[at].text === day.lines[at].text && lines[at].latency === day.lines[at].latency;
   if (!damage && lines.length === day.lines.length && lines.every((_, at) => same(at))) return undefined;
-  const { found, incidents, rows } = await judged(day.options, lines, damage);
+  const { found, incidents, rows } = await judgedOn(day, { lines, damage });
   const worse = found.filter(({ check, status }) => {
     const before = day.found.find((result) => result.check === check)?.status;
     return before === undefined || (before === "warn" && status === "fail");

@@ -8,6 +8,9 @@ const named = (name) => FAULTS.find((fault) => fault.name === name);
 
 test.each([
   ["kalshi", "Trade prices at ten times their scale", 0.03, "field_sanity"],
+  ["kalshi", "Trade sizes at a hundred times their scale", 0.3, "trades_vs_volume"],
+  ["kraken-futures", "48 instruments of fifty fall silent", 0.3, "instrument_silence"],
+  ["polymarket", "Two connectors at once", 0.3, "repeated_messages"],
   ["kalshi", "The maker's side given as the taker's", 0.3, "taker_sides"],
   ["kalshi", "One instrument's ticker frozen", 0.9, "quotes_vs_book"],
   ["kraken", "Book updates lost before the recorder", 0.3, "book_integrity"],

@@ -1,5 +1,5 @@
-import { recorded } from "../../../shared/sample/day.js";
 import type { MarketEvent } from "../../../shared/sample/events.js";
+import { linesOf } from "../chain.js";
 import { type Fault, inARow, inEvents, inLines, type Pattern, scattered, struck, toTheEnd } from "../fault.js";
 import { anyEvent, anyLine, trades } from "./targets.js";
 
@@ -28,7 +28,8 @@ function stuck(): (ms: number) => number {
   };
 }
 
-const backlog: Fault["inject"] = ({ events, options }, dose) => {
+const backlog: Fault["inject"] = (day, dose) => {
+  const { events } = day;
   const late = new Set<MarketEvent>(struck(events.filter(trades), toTheEnd, dose));
   const delayed = events.map((event) => {
     const latency = (event.latency ?? 0) + (late.has(event) ? 2 * MINUTE : 0);
@@ -36,9 +37,9 @@ const backlog: Fault["inject"] = ({ events, options }, dose) => {
   });
   const arrival = ({ ms, latency = 0 }: MarketEvent): number => ms + latency;
   return {
-    lines: recorded(
+    lines: linesOf(
+      day,
       delayed.sort((a, b) => arrival(a) - arrival(b)),
-      options,
     ),
   };
 };

@@ -1,6 +1,7 @@
 import { SAMPLE_VENUES } from "../../../shared/sample/dialects.js";
 import type { Level, MarketEvent, Print, Quote, Trade } from "../../../shared/sample/events.js";
-import { type Fault, type HealthyDay, inARow, inEvents, scattered, toTheEnd } from "../fault.js";
+import type { HealthyDay } from "../chain.js";
+import { type Fault, inARow, inEvents, scattered, toTheEnd } from "../fault.js";
 import { anyEvent, changes, ofOneInstrument, quotes, trades, twoSidedQuotes } from "./targets.js";
 
 const DOLLAR = 10_000;

@@ -85,3 +85,12 @@ test("a frozen quote is in doubt too while the book happens to agree with it", a
     { ts_start: micros(80_000), ts_end: micros(500_000) },
   ]);
 });
+
+test.each([
+  [100.2, 250, 0],
+  [100.2, 251, 1],
+  [100.6, 10, 1],
+])("a bid of %d that the book never shows, replaced after %i ms: %i bad", async (bid, after, bad) => {
+  const lines = [book(0, 100, 101), futures.quote(9000, bid, 101), futures.quote(9000 + after, 100, 101), later];
+  expect((await judge("kraken-futures", lines)).metrics.bad).toBe(bad);
+});

@@ -1,4 +1,4 @@
-import { median } from "../../../base/numbers.js";
+import { median, sumOf } from "../../../base/numbers.js";
 import type { Window } from "../../../base/time.js";
 import { MINUTE, toIso } from "../../../base/time.js";
 import { clipped, count, counted, lasting, percent } from "../../../base/wording.js";
@@ -105,12 +105,15 @@ export const instrumentSilence = defineCheck({
 
     const pace = ({ meanGap }: Life): number => 1 / meanGap;
     const [allPace, stoppedPace] = [overlaps(minutes, alive, pace), overlaps(minutes, stops, pace)];
-    const lengths = overlaps(minutes, stops, ({ start, until }) => until - start);
+
     const heard = [0];
     for (const [at, minute] of minutes.entries()) heard.push(heard[at] + (meter.minutes.get(minute) ?? 0));
     const othersGoOn = (at: number): boolean => {
-      const to = countUpTo(minutes, minutes[at] + lengths[at] / likely[at] / 2);
-      const due = (allPace[at] - stoppedPace[at]) * (elapsed[to] - elapsed[at + 1]);
+      const stopped = stops.filter((stop) => stop.start < minutes[at] + MINUTE && stop.end >= minutes[at]);
+      const back = median(stopped.map(({ until }) => until));
+      const to = Math.max(at + 1, countUpTo(minutes, back - MINUTE));
+      const others = allPace[at] - sumOf(stopped.filter(({ until }) => until >= back).map(pace));
+      const due = others * (elapsed[to] - elapsed[at + 1]);
       return heard[to] - heard[at] >= KEPT_PACE * due;
     };
     const replacing = overlaps(

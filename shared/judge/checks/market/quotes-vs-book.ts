@@ -23,6 +23,10 @@ interface Doubt {
   still: number;
 }
 
+/** A book that comes a few times a second misses quotes that last less long. They are within this many tolerances of it. */
+const FLICKER = 50;
+const FLICKER_TIME = SECOND / 4;
+
 /** Stands for the ask of a book that has none. */
 const NO_ASK = 1e300;
 
@@ -93,18 +97,18 @@ class Agreement extends AgainstQuotes implements Meter {
     else this.inner.quote(id, REBUILT, -(bid || 0), -(ask || NO_ASK), time, keepFrom);
   }
 
-  private isOutside(id: number, bid: number, ask: number, since: number): boolean {
+  private isOutside(id: number, bid: number, ask: number, since: number, times = 1): boolean {
     const { envelopes } = this;
-    return this.leeway.isExceeded(bid, ask, envelopes.lowestBid(id, since), envelopes.highestAsk(id, since));
+    return this.leeway.isExceeded(bid, ask, envelopes.lowestBid(id, since), envelopes.highestAsk(id, since), times);
   }
 
-  private isInside(id: number, bid: number, ask: number, since: number): boolean {
+  private isInside(id: number, bid: number, ask: number, since: number, times = 1): boolean {
     const { inner } = this;
-    return this.leeway.isExceeded(-bid, -ask, inner.lowestBid(id, since), inner.highestAsk(id, since));
+    return this.leeway.isExceeded(-bid, -ask, inner.lowestBid(id, since), inner.highestAsk(id, since), times);
   }
 
-  private disagrees(id: number, bid: number, ask: number, since: number): boolean {
-    return this.isOutside(id, bid, ask, since) || this.isInside(id, bid, ask, since);
+  private disagrees(id: number, bid: number, ask: number, since: number, times = 1): boolean {
+    return this.isOutside(id, bid, ask, since, times) || this.isInside(id, bid, ask, since, times);
   }
 
   private describe(id: number, bid: number, ask: number, since: number): string {
@@ -134,6 +138,7 @@ class Agreement extends AgainstQuotes implements Meter {
     const still = this.standstills.repeats(batch.quotes, row) ? this.standstills.since(id) : Number.NaN;
     // A frozen quote is as stale when the market happens to come back to it.
     if (still === this.frozenAt[id]) this.markFrozen(id, time);
+    if (Number.isNaN(still)) this.dropFlicker(id, at);
     const before = this.doubtedAt[id];
     this.doubtedAt[id] = Number.NaN;
     const doubt = this.doubts[id];
@@ -150,6 +155,15 @@ class Agreement extends AgainstQuotes implements Meter {
     }
     const from = Number.isNaN(before) ? time : before;
     this.doubts[id] = { bid, ask, at, spot: spotOf(batch, batch.quotes, row), quotes: 1, from, until: time, still };
+  }
+
+  /** Takes the time of the instrument's next quote. */
+  private dropFlicker(id: number, now: number): void {
+    const doubt = this.doubts[id];
+    if (doubt === null || doubt.quotes > 1 || now - doubt.at > FLICKER_TIME || !Number.isNaN(doubt.still)) return;
+    if (this.disagrees(id, doubt.bid, doubt.ask, doubt.at - this.leeway.window, FLICKER)) return;
+    this.doubts[id] = null;
+    this.doubtedAt[id] = Number.NaN;
   }
 
   private markFrozen(id: number, until: number): void {
@@ -183,7 +197,7 @@ export const quotesVsBook = defineCheck({
   level: "market",
   about:
     "Stated quotes whose bid or ask is worse, or better, than every top that the rebuilt book had within a few seconds of them.",
-  rule: "One instrument can warn on its own. Quotes are judged only while their book is known and trusted. It cannot tell which of the two is wrong, so it never fails, and its incidents are about both.",
+  rule: "One instrument can warn on its own. Quotes are judged only while their book is known and trusted. A near miss that another quote replaces within a quarter of a second does not count, since a venue can send its book less often than its quotes. It cannot tell which of the two is wrong, so it never fails, and its incidents are about both.",
   remedy:
     "The ticker froze, the book's updates stopped or are misread, or one of them is under another instrument's name. Compare each with the trades.",
   limits: {
