@@ -5,6 +5,7 @@ import type { Context } from "../shared/lifecycle/context.js";
 import type { Platform } from "../shared/lifecycle/ports.js";
 import { lockWorkspace } from "../shared/platform/local/workspace.js";
 import { openUptimeSource } from "../shared/platform/uptime.js";
+import { Lanes } from "./lanes.js";
 import { isDeployed, type WorkspaceOptions } from "./options.js";
 import { openProgress } from "./progress.js";
 import { note } from "./terminal.js";
@@ -24,7 +25,11 @@ export async function inWorkspace<T>(
   const platform = await lockWorkspace(options.workspace, metrics, () =>
     note(`waiting for another run in ${options.workspace} to end`),
   );
-  return inContext(options, config, platform, work).finally(() => platform.close());
+  const lanes = new Lanes(options, Math.max(0, workers.threads - 1));
+  return inContext(options, config, platform, (context) => work({ ...context, lanes })).finally(async () => {
+    await lanes.close();
+    platform.close();
+  });
 }
 
 /** Runs `look` with all that judging needs, on the workspace or the deployment as it stands. It takes no lock. */

@@ -2,6 +2,7 @@ import type { Context } from "../shared/lifecycle/context.js";
 import { isStaged, stagingOf } from "../shared/lifecycle/staging.js";
 import { stageOf } from "../shared/lifecycle/transitions.js";
 import { STAGING } from "../shared/model/objects.js";
+import type { Delivery } from "../shared/platform/local/queue.js";
 import type { Workspace } from "../shared/platform/local/workspace.js";
 import { type DiscoverRequest, discover } from "./discover/discover.js";
 import { STAGE_CODE } from "./stages.js";
@@ -10,6 +11,14 @@ import { STAGE_CODE } from "./stages.js";
 
 export interface EmbeddedContext extends Context {
   platform: Workspace;
+  lanes?: StageThreads;
+}
+
+/** Other threads that can run whole stages. */
+export interface StageThreads {
+  count: number;
+  /** Runs a delivery on one of them, or else by `here`. */
+  run(context: EmbeddedContext, delivery: Delivery, here: () => Promise<void>): Promise<void>;
 }
 
 export interface Failure {
@@ -19,8 +28,11 @@ export interface Failure {
 
 /** Delivers messages until none is left. A stage that throws is not tried again until the next run. */
 export function drain(context: EmbeddedContext): Promise<Failure[]> {
-  const { bus } = context.platform;
-  return bus.drain(Math.max(1, context.workers.threads), ({ stage, message }) => STAGE_CODE[stage](context, message));
+  const { platform, workers, lanes } = context;
+  return platform.bus.drain(Math.max(1, workers.threads) + (lanes?.count ?? 0), (delivery) => {
+    const here = (): Promise<void> => STAGE_CODE[delivery.stage](context, delivery.message);
+    return lanes ? lanes.run(context, delivery, here) : here();
+  });
 }
 
 /** One discovery cycle, to the end. Returns the datasets that it saw, those it worked on, and the operating errors. */

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { type BuildOptions, build } from "rolldown";
 
-// Replaces three entry points that tsc wrote by a few bundled files. They start in half the time. And V8 treats a
+// Replaces four entry points that tsc wrote by a few bundled files. They start in half the time. And V8 treats a
 // constant or a function of the same file as fixed, while it looks an imported one up at each use.
 
 const entries = (...names: string[]): Record<string, string> =>
@@ -16,7 +16,7 @@ await build([
   {
     ...common,
     // Together, so that a user's module shares the command line's code.
-    input: entries("cli/main", "shared/index"),
+    input: entries("cli/main", "cli/lane", "shared/index"),
     output: {
       dir: "dist",
       chunkFileNames: "bundled/of/main/[name].js",

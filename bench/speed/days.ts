@@ -2,9 +2,10 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { MANIFEST } from "../../shared/input/listing/files.js";
-import { archive } from "../../shared/sample/archive.js";
+import { archive, byDay } from "../../shared/sample/archive.js";
 import { sampleDay } from "../../shared/sample/day.js";
 import type { DayOptions } from "../../shared/sample/plan.js";
+import { DAY_MS } from "../../shared/sample/plan.js";
 
 export const DATE = "2026-07-01";
 
@@ -47,3 +48,21 @@ export const runArgs = (root: string, workspace: string): string[] => [
   ...["run", root, "--workspace", workspace, "--json"],
   ...["--now", "2026-07-02T06:00:00Z"],
 ];
+
+/** A raw root of streams that each run on for `days`, up to `DATE`. */
+export function makeStreams(
+  name: string,
+  streams: number,
+  options: Omit<DayOptions, "date"> & { days: number },
+): string {
+  const { feed, days, lines } = options;
+  const root = join(DAYS, `${name}-${feed}-${lines}-${streams}x${days}`);
+  if (existsSync(join(root, feed, `s${streams}`, DATE, MANIFEST))) return root;
+  const first = new Date(Date.parse(DATE) - (days - 1) * DAY_MS).toISOString().slice(0, 10);
+  for (let seed = 1; seed <= streams; seed++) {
+    for (const [date, own] of byDay(sampleDay({ instruments: 200, ...options, date: first, seed }), first, days)) {
+      archive(own, { root, feed, date, stream: `s${seed}` });
+    }
+  }
+  return root;
+}

@@ -1,10 +1,11 @@
 import { parseArgs } from "node:util";
+import { interfaces } from "./interfaces.js";
 import { PEER_FEEDS, type RacedFeed } from "./peer-feeds.js";
 import { race } from "./race.js";
 import { shapes } from "./shapes.js";
 import { small } from "./small.js";
 
-// Usage: npm run bench -- [feeds] [--lines 2000000] [--runs 3] [--shapes] [--small]
+// Usage: npm run bench -- [feeds] [--lines 2000000] [--runs 3] [--shapes] [--small] [--interfaces]
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -13,6 +14,7 @@ const { values, positionals } = parseArgs({
     runs: { type: "string", default: "3" },
     shapes: { type: "boolean" },
     small: { type: "boolean" },
+    interfaces: { type: "boolean" },
   },
 });
 const [lines, runs] = [Number(values.lines), Number(values.runs)];
@@ -20,5 +22,6 @@ const feeds = Object.keys(PEER_FEEDS);
 if (positionals.some((feed) => !feeds.includes(feed))) throw new Error(`the feeds are ${feeds.join(", ")}`);
 
 if (values.shapes) shapes(lines, runs);
+else if (values.interfaces) await interfaces(lines, runs);
 else if (values.small) await small(runs);
 else await race((positionals.length > 0 ? positionals : feeds) as RacedFeed[], lines, runs);

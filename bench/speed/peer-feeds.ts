@@ -17,11 +17,12 @@ const struct = (...parts: Record<string, string>[]): string =>
   `struct(${parts.flatMap(Object.entries).map(([name, type]) => `"${name}" ${type}`)})`;
 
 const LEVELS = `${struct(typed(NARROW, "price size"))}[]`;
+const KRAKEN_LEVELS = `${struct(typed(NARROW, "price qty"))}[]`;
 const FUTURES_STATISTICS =
   "volume volumeQuote open high low change index markPrice openInterest funding_rate funding_rate_prediction";
 const TOKEN = "asset_id instrument, epoch_ms(timestamp) ts, market";
 
-export const PEER_FEEDS = {
+const BY_FEED = {
   kalshi: {
     keys: {
       type: "varchar",
@@ -108,5 +109,32 @@ export const PEER_FEEDS = {
     },
   },
 } as const satisfies Record<string, PeerFeed>;
+
+const { kalshi, kraken } = BY_FEED;
+
+/** The same feeds on days that are mostly book updates. */
+export const PEER_FEEDS = {
+  ...BY_FEED,
+  "kalshi-books": {
+    keys: { ...kalshi.keys, msg: kalshi.keys.msg.replace("(", `(side varchar, delta_fp ${NARROW}, `) },
+    tables: {
+      ...kalshi.tables,
+      book: [
+        `msg.market_ticker instrument, epoch_ms(msg.ts_ms) ts, msg.side, msg.price_dollars price, msg.delta_fp size,
+          null bid, null ask from lines where type = 'orderbook_delta'`,
+      ],
+    },
+  },
+  "kraken-books": {
+    keys: { ...kraken.keys, data: kraken.keys.data.replace("(", `(bids ${KRAKEN_LEVELS}, asks ${KRAKEN_LEVELS}, `) },
+    tables: {
+      ...kraken.tables,
+      book: ["bids", "asks"].map(
+        (side) => `symbol instrument, timestamp ts, '${side}' side, e.price, e.qty size, null bid, null ask
+          from (select n, received, data[1].symbol as symbol, data[1].timestamp as timestamp, unnest(data[1].${side}) e from lines where channel = 'book')`,
+      ),
+    },
+  },
+} satisfies Record<string, PeerFeed>;
 
 export type RacedFeed = keyof typeof PEER_FEEDS;

@@ -41,7 +41,7 @@ if (tables.trades?.[0].includes(" id,")) {
     from (select seq, lag(seq) over (partition by scope order by n, seq) as before from trades)`);
 }
 await show(`select count(*) filter (t.price < bid or t.price > ask) outside from trades t
-  asof join (from ${tables.book ? "book" : "quotes"} where bid is not null) q on t.instrument = q.instrument and t.n > q.n`);
+  asof join (from ${feed === "polymarket" ? "book" : "quotes"} where bid is not null) q on t.instrument = q.instrument and t.n > q.n`);
 
 for (const name of out ? Object.keys(tables) : []) {
   mkdirSync(out, { recursive: true });

@@ -3,12 +3,15 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
+import type { SampleFeed } from "../../shared/sample/dialects.js";
 import { openDuckDb, quoted } from "../duckdb.js";
 import { CLI, inScratch, type Measured, measure, median, peak, rounded } from "../measure.js";
 import { DATE, type Day, makeDay, rawFilesOf, runArgs } from "./days.js";
 import type { RacedFeed } from "./peer-feeds.js";
 
 const PEER = fileURLToPath(new URL("./peer.js", import.meta.url));
+
+const feedOf = (day: RacedFeed): SampleFeed => day.replace(/-books$/, "") as SampleFeed;
 
 /** Gunzip alone, in CPU seconds: nothing that reads these files can cost less. */
 function floorOf(day: Day): { seconds: number; mb: number } {
@@ -44,7 +47,7 @@ async function runPair(feed: RacedFeed, day: Day, scratch: string): Promise<Meas
 
 /** From a promoted day's history: the seconds of validate, normalize and promote. */
 function stageSeconds(feed: RacedFeed, day: Day, workspace: string): number[] {
-  const id = `${feed}/crypto/${DATE}`;
+  const id = `${feedOf(feed)}/crypto/${DATE}`;
   measure([CLI, "run", day.root, "--workspace", workspace, "--to", DATE]);
   const { history } = JSON.parse(measure([CLI, "show", id, "--workspace", workspace, "--json"]).stdout);
   const [start, ...ends] = ["in_validation", "validated", "normalized", "promoted"].map((reached) =>
@@ -57,7 +60,12 @@ function stageSeconds(feed: RacedFeed, day: Day, workspace: string): number[] {
 export async function race(feeds: readonly RacedFeed[], lines: number, runs: number): Promise<void> {
   const [checked, ran]: Record<string, object>[] = [{}, {}];
   for (const feed of feeds) {
-    const day = makeDay("plain", { feed, lines });
+    const isBooks = feed !== feedOf(feed);
+    const day = makeDay(isBooks ? "books" : "plain", {
+      feed: feedOf(feed),
+      lines,
+      ...(isBooks && { bookShare: 0.9, depth: 10 }),
+    });
     const [checks, whole]: Measured[][][] = [[], []];
     for (let run = 0; run < runs; run++) {
       checks.push([measure([CLI, "check", day.folder, "--json"]), measure([PEER, feed, day.folder])]);

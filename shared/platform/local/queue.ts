@@ -19,6 +19,10 @@ export class Queue implements Bus {
   private readonly waiting: Waiting[] = [];
   private readonly underWay = new Set<Waiting>();
 
+  get backlog(): number {
+    return this.waiting.length;
+  }
+
   async publish(topic: Topic, message: StageMessage): Promise<void> {
     if (topic === "outcomes") this.outcomes.push(message);
     else this.waiting.push({ stage: topic, message, stream: streamOf(message.id), date: dateOf(message.id) });

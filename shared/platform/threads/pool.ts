@@ -5,12 +5,16 @@ export class Pool {
   private readonly piscina: Promise<Piscina>;
   private readonly tasks = new Set<Promise<unknown>>();
 
-  constructor(private readonly threads: number) {
+  /** `entry` is the threads' module, from the root of the built code. */
+  constructor(
+    private readonly threads: number,
+    entry = "shared/platform/threads/thread.js",
+  ) {
     this.piscina = import("piscina").then(
       ({ Piscina }) =>
         new Piscina({
           // This path also leads there from the command line's bundled files, which lie as deep.
-          filename: new URL("../../../shared/platform/threads/thread.js", import.meta.url).href,
+          filename: new URL(`../../../${entry}`, import.meta.url).href,
           minThreads: threads,
           maxThreads: threads,
           // A thread has its next tasks in hand, so it does not wait while the main thread folds a batch.
