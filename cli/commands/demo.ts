@@ -15,6 +15,8 @@ import { CANONICAL_TABLES } from "../../shared/model/tables.js";
 import { readPart } from "../../shared/parquet/read/part.js";
 import { emptyOwnFolder, writeInventory } from "../../shared/platform/local/inventory.js";
 import { isOwnPage } from "../../shared/report/layout.js";
+import { afterCycle } from "../../shared/report/notify/after-cycle.js";
+import { CYCLE_LOG } from "../../shared/report/notify/cycle-log.js";
 import { archive, byDay } from "../../shared/sample/archive.js";
 import { type SampleLine, sampleDay } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
@@ -22,6 +24,7 @@ import { tableFolder } from "../../shared/tables/layout.js";
 import { act, tellErrors } from "../act.js";
 import type { CommonOptions, WorkspaceOptions } from "../options.js";
 import { commandLine, datasetLines, resultLines, summaryOf } from "../render.js";
+import { inWorkspace } from "../session.js";
 import { EXIT, plain, print } from "../terminal.js";
 import { viewing } from "../view.js";
 import { runRoot } from "./run.js";
@@ -50,6 +53,7 @@ function isDerived(dir: string, name: string): boolean {
   const day = `(feed=)?(${Object.keys(FAULTS).join("|")})/(stream=)?crypto/(date=)?(${FIRST_DAY}|${SECOND_DAY})`;
   const file = String.raw`(part-\d+\.parquet|[a-z]+(-\d+)?(-[0-9a-f]{16})?\.json(\.gz)?|revision=\d+/[a-z]+-part-\d+\.parquet)`;
   if (/^workspace\/reports\/.*index\.html$/.test(name)) return isOwnPage(readFileSync(join(dir, name), "utf8"));
+  if (name === `workspace/${CYCLE_LOG}`) return true;
   if (name.startsWith("workspace/") && isStaged({ name: name.slice("workspace/".length) })) return true;
   return new RegExp(String.raw`^workspace/((state|lock)\.db(-wal|-shm)?|[\w/]+/${day}/${file})$`).test(name);
 }
@@ -115,7 +119,11 @@ export default async function demo(options: CommonOptions & { dir: string }): Pr
   const released = first && (await releaseDay(first, place));
   if (released && tellErrors([released])) return EXIT.error;
 
-  const book = await viewing(place, acrossMidnight);
+  const book = await inWorkspace(place, async (context) => {
+    // The sample days are long past, and yet `status` must not say that the gate stopped then.
+    await afterCycle({ ...context, now: () => new Date() }, { flags: "", webhook: undefined });
+    return acrossMidnight(context.platform);
+  });
   const glob = join(workspace, "canonical/trades/**/*.parquet").replaceAll("'", "''");
   const query = `select feed, date, count(*) trades, sum(size) size from read_parquet('${glob}', hive_partitioning = true) group by all order by all`;
   const document = {

@@ -1,6 +1,7 @@
 import { toIso, toMicros } from "../base/time.js";
 import { PRODUCT_VERSION } from "../base/version.js";
 import { count } from "../base/wording.js";
+import { InOrder } from "../input/decode/in-order/index.js";
 import type { Recording } from "../input/listing/recording.js";
 import { withSource } from "../input/listing/source.js";
 import { openSource } from "../input/open.js";
@@ -133,6 +134,8 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
   const [span, grid, day] = [runner.require(extent), runner.require(slots), runner.require(chainedDay)];
   const { derived } = day.books.rebuild;
 
+  const inOrder = new InOrder(venue, opening?.venue);
+
   let done = 0;
   const onRead = (bytes: number): void => {
     done += bytes;
@@ -140,7 +143,7 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
   };
   const request = { store, files, venue, workers, checksums: keep !== undefined, sampleLimit, onRead };
   for await (const decoded of declared ? source.read(request) : []) {
-    const batch = ledger.add(decoded);
+    const batch = ledger.add(inOrder.apply(decoded));
     runner.add(batch);
     await keep?.(batch, ledger.names, derived);
     if (ledger.names.size <= MAX_NAMES) continue;
@@ -200,7 +203,10 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
   return {
     report,
     instruments: () => day.instruments(usable),
-    closing: () => (identity && ledger.lines.total > 0 ? day.close(identity.id, runner.carry()) : undefined),
+    closing: () =>
+      identity && ledger.lines.total > 0
+        ? { ...day.close(identity.id, runner.carry()), venue: inOrder.save() }
+        : undefined,
   };
 }
 

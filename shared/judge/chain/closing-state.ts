@@ -87,6 +87,8 @@ const closingState = z.object({
   /** When the last line came, and for each shard its last data and its last reconnect. */
   time: maybeNumber,
   shards: z.array(z.object({ shard: n, live: maybeNumber, reconnected: maybeNumber })),
+  /** What the venue's declaration remembers of earlier lines. */
+  venue: z.looseObject({}).optional(),
   /** What each check's meter carries, by the check's name. */
   checks: z.record(z.string(), z.unknown()),
 });

@@ -113,7 +113,7 @@ class Sequences implements Meter {
   private label({ instrument, shard, channel }: Scope): string {
     return instrument >= 0
       ? clipped(this.scan.names.text(instrument))
-      : `${shard >= 0 ? `shard ${shard}, ` : ""}subscription ${channel}`;
+      : `${shard >= 0 ? `shard ${shard}, ` : ""}${channel < 0 ? "the connection" : `subscription ${channel}`}`;
   }
 
   private describe({ from, to, scope }: Hole): string {

@@ -39,7 +39,10 @@ function judgeFields(scan: Scan, sides: MissingSides): Verdict {
   );
   const { quotes, having } = sides;
   const sideless = scan.venue.messages
-    .filter((_, index) => quotes[index] >= ENOUGH_QUOTES && having.bid[index] + having.ask[index] === 0)
+    .filter(
+      ({ fields }, index) =>
+        fields.bid_price && quotes[index] >= ENOUGH_QUOTES && having.bid[index] + having.ask[index] === 0,
+    )
     .map(({ type }) => type);
   const cause = CAUSES.renamed;
   const noSides = `no ${listed(sideless)} message has a bid or an ask`;
