@@ -10,7 +10,7 @@ import { DAY_MS } from "../../shared/sample/plan.js";
 export const DATE = "2026-07-01";
 
 /** Days are slow to make, so they are kept here for the next run. */
-const DAYS = process.env.BENCH_DAYS ?? join(tmpdir(), "tickgate-bench-days");
+export const DAYS = process.env.BENCH_DAYS ?? join(tmpdir(), "tickgate-bench-days");
 
 export interface DayShape extends Omit<DayOptions, "date"> {
   date?: string;
