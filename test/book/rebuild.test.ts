@@ -65,7 +65,7 @@ async function replayed(lines, cut) {
   const paths = [lines.slice(0, cut), lines.slice(cut)].map((part, n) =>
     writeInto(folder, `${n}.jsonl`, fileBytes("", part)),
   );
-  const config = new Config({}, { ...BUILT_IN, checks: [bookIntegrity] });
+  const config = new Config({ policy: { use_yes_price: false } }, { ...BUILT_IN, checks: [bookIntegrity] });
   return (await judgePaths(paths, { config, feed: "kalshi" })).checks[0].metrics;
 }
 

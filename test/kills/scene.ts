@@ -7,7 +7,7 @@ import { expect, vi } from "vitest";
 import { sha256 } from "../../shared/model/objects.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { viewWorkspace } from "../../shared/platform/local/workspace.js";
-import { archive } from "../../shared/sample/archive.js";
+import { archive, byDay } from "../../shared/sample/archive.js";
 import { sampleDay } from "../../shared/sample/day.js";
 import { CLI } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
@@ -24,8 +24,10 @@ export interface Strike {
   within?: string[];
 }
 
-const record = (root: string, date: string, lines: number) =>
-  archive(sampleDay({ feed: "kalshi", date, lines }), { root, feed: "kalshi", date, rotationMinutes: 720 });
+const DAYS = byDay(sampleDay({ feed: "kalshi", date: "2026-07-01", days: 2, lines: 400 }), "2026-07-01", 2);
+
+const record = (root: string, day: number, lines?: number) =>
+  archive(DAYS[day][1].slice(0, lines), { root, feed: "kalshi", date: DAYS[day][0], rotationMinutes: 720 });
 
 const filesIn = (folder: string): string[] =>
   readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => statSync(join(folder, name)).isFile());
@@ -56,10 +58,10 @@ export class Scene {
   steps = 0;
 
   async prepare(): Promise<this> {
-    record(this.root, "2026-07-01", 400);
+    record(this.root, 0, -3);
     await runInProcess(this.root, { workspace: this.before });
-    record(this.root, "2026-07-01", 500);
-    record(this.root, "2026-07-02", 400);
+    record(this.root, 0);
+    record(this.root, 1);
     const workspace = this.workspace();
     const { code, stderr } = await this.run(workspace);
     expect(code, stderr).toBe(0);

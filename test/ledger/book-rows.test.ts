@@ -24,6 +24,7 @@ async function published(feed: string, lines: string[][], config = {}) {
     config: { ...config, limits: { ts_continuity: { warn: 1, fail: 1 }, data_coverage: { warn: 0, fail: 0 } } },
   });
   const rows = async () =>
+    expect(datasets.map(({ state, reason }) => state === "promoted" || reason)).toEqual(lines.map(() => true)) &&
     (
       await query(
         `select action, side, price::double price, size::double size from ${tableGlob(canonical, "book")} order by date, source_line, item`,

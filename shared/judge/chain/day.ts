@@ -1,6 +1,7 @@
 import type { Window } from "../../base/time.js";
 import { dayWindow } from "../../base/time.js";
 import { without } from "../../base/windows.js";
+import type { Incident } from "../../model/result.js";
 import { AFFECTED } from "../../model/tables.js";
 import type { Venue } from "../../model/venue.js";
 import type { Finding, Hole } from "../../model/verdict.js";
@@ -83,7 +84,7 @@ export class ChainedDay {
     };
   }
 
-  usable(incidents: readonly Finding[]): Usable {
+  usable(incidents: readonly Incident[]): Usable {
     const { scan, window } = this;
     return new Usable(this.log, scan.names, incidents, window, window.end > 0 ? quietIn(scan.quietHours, window) : []);
   }

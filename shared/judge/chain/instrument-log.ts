@@ -62,6 +62,10 @@ export class InstrumentLog implements Meter {
     return this.numbers[WIDTH * id + AFFECTED.indexOf(table)] || 0;
   }
 
+  lastRow(id: number): number {
+    return this.numbers[WIDTH * id + LAST];
+  }
+
   /** Whether the next day is to know the instrument's book and numbers. */
   isLive(id: number, { end }: Window): boolean {
     return !isSettled(this.facts.get(id)) && this.seen(id, end) > end - MEMORY;

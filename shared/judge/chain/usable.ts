@@ -1,12 +1,16 @@
 import { sumOf } from "../../base/numbers.js";
 import type { Window } from "../../base/time.js";
+import { SECOND } from "../../base/time.js";
 import { lengthOf, union, without } from "../../base/windows.js";
 import type { Names } from "../../model/columns/names.js";
 import type { Report } from "../../model/report.js";
+import type { Incident } from "../../model/result.js";
 import type { Affected } from "../../model/tables.js";
 import { AFFECTED } from "../../model/tables.js";
-import type { Finding } from "../../model/verdict.js";
 import type { InstrumentLog } from "./instrument-log.js";
+
+/** An incident begins by the earlier of two clocks, so the row before it can seem to lie this far inside. */
+const CLOCKS_APART = 5 * SECOND;
 
 /** How much of a window lies outside incidents. */
 export class Usable {
@@ -18,14 +22,21 @@ export class Usable {
   constructor(
     private readonly log: InstrumentLog,
     private readonly names: Names,
-    incidents: readonly Finding[],
+    incidents: readonly Incident[],
     window: Window,
     quiet: readonly Window[],
   ) {
     this.length = lengthOf(without(window, quiet));
+    // A market that had ended is not subscribed to again, so its book stays untrusted. That costs none of its rows.
+    const counted = incidents.filter(
+      ({ check, instrument, ts_start }) =>
+        check !== "book_integrity" ||
+        instrument === null ||
+        !(log.lastRow(names.idOf(instrument)) < ts_start + CLOCKS_APART),
+    );
     for (const table of AFFECTED) {
       const stretches = new Map<string | null, Window[]>([[null, [...quiet]]]);
-      for (const { instrument, affects, ts_start, ts_end } of incidents) {
+      for (const { instrument, affects, ts_start, ts_end } of counted) {
         if ((affects ?? table) !== table) continue;
         const stretch = { start: Math.max(window.start, ts_start), end: Math.min(window.end, ts_end) };
         if (!stretches.get(instrument)?.push(stretch)) stretches.set(instrument, [stretch]);

@@ -1,3 +1,4 @@
+import { MINUTE } from "../../base/time.js";
 import { counted, percent } from "../../base/wording.js";
 import type { Affected } from "../../model/tables.js";
 import { AFFECTED } from "../../model/tables.js";
@@ -13,7 +14,7 @@ export const usableShare = defineCheck({
   level: "market",
   about:
     "For each table, the share of the window that lies outside incidents, with instruments weighted by their rows. Its own incidents are reconnects, and the part of a date outside a part-day window.",
-  rule: "Any table can warn, and trades and quotes can fail. Quiet hours do not count. Books that are merely unknown draw no warning in loose captures, nor on a venue that has no snapshots.",
+  rule: "Any table can warn, and trades and quotes can fail. Quiet hours do not count. Books that are merely unknown draw no warning in loose captures, nor on a venue that has no snapshots. Nor does less than a minute of a loose capture, which can be too short for a share to mean much. A book that is untrusted only after its instrument's last row does not count.",
   remedy:
     "The incidents say what was lost. A book is unknown until its first snapshot and untrusted after a loss until its next, so record the day before too, and have the recorder subscribe again after a gap.",
   limits: {
@@ -30,7 +31,9 @@ export const usableShare = defineCheck({
       : shares;
     const tables = AFFECTED.filter((table) => shares[table] !== undefined);
     if (tables.length === 0) return skip(NO_TIMES);
-    const below = (limit: number, ...names: Affected[]): boolean => names.some((table) => (judged[table] ?? 1) < limit);
+    const forgiven = scan.recording.window ? 1 : 1 - MINUTE / (day.window.end - day.window.start);
+    const below = (limit: number, ...names: Affected[]): boolean =>
+      names.some((table) => (judged[table] ?? 1) < Math.min(limit, forgiven));
     const said = tables.map((table) => `${percent(shares[table] as number)} of ${table}`).join(", ");
     const unknown = day.books.unknown.length;
     const opened = scan.recording.window ? `; ${scan.whyNoOpening ?? "the day before did not know them"}` : "";

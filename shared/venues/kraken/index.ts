@@ -98,7 +98,7 @@ const instrument = data("instrument", "lifecycle", {
 const status = data("status", "lifecycle", {
   elements: ["data"],
   fields: EVENT,
-  unused: ["/type", "system", "version", "api_version", "connection_id"],
+  unused: ["/type", "system", "version", "api_version", "connection_id", "upcoming_maintenance", "emergency"],
   opens: true,
 });
 

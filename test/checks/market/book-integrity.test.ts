@@ -53,9 +53,10 @@ test.each([
   [1, "warn"],
   [2, "fail"],
 ])("%i of 200 updates leave the book crossed: %s, with one sample for the run", async (bad, status) => {
+  const snapshot = futures.snapshot(0, [], [[101, 1]]);
   const filler = times(199 - bad, (n) => futures.level(n, "buy", 100, n + 1));
   const crossing = times(bad, (n) => futures.level(500 + n, "buy", 102, n + 1));
-  const result = await judge("kraken-futures", [futures.snapshot(0, [], [[101, 1]]), ...filler, ...crossing]);
+  const result = await judge("kraken-futures", [snapshot, ...filler, ...crossing]);
   expect(result).toMatchObject({ status, metrics: { bad, judged: 200 } });
   expect(result.samples).toHaveLength(Math.min(1, bad));
 });

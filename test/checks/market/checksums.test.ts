@@ -70,11 +70,11 @@ test("a thin book of unknown depth is not blamed for a level that the venue drop
   expect(await judge(lines)).toMatchObject({ status: "pass", metrics: { unjudged: 2 } });
 });
 
-test("a lost update shows until its level is set again", async () => {
+test("a lost update counts once, and its book is untrusted from the last right checksum until its level is set again", async () => {
   const book = venue(10, ladder(12));
   const lines = [book.snapshot(), book.set(97, 5), book.set(98, 1), book.set(99, 1), book.set(97, 6), book.set(96, 1)];
   const result = await judge(lines.toSpliced(1, 1));
-  expect(result.metrics).toMatchObject({ bad: 2, checksum: 2 });
+  expect(result.metrics).toMatchObject({ bad: 1, checksum: 1 });
   expect(result.samples).toMatchObject([
     { line: 2, detail: expect.stringContaining(`the venue states ${lines[2].data[0].checksum}`) },
   ]);

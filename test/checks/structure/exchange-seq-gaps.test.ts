@@ -108,7 +108,7 @@ describe("Kalshi", () => {
     msg: { market_ticker, price: 40, delta: 1, side: "yes" },
   });
   const ok = (seq: number) => ({ type: "ok", sid: 1, seq });
-  const deltas = (...numbers: number[]) => numbers.map((seq) => delta(seq));
+  const deltas = (...numbers: number[]) => numbers.map((seq, at) => delta(seq, { sid: 1 }, `RAIN-${at}`));
 
   test.each([
     [

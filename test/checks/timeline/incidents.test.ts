@@ -121,6 +121,13 @@ describe("sources", () => {
         ts_start: "2026-07-01 00:03:20+00",
         ts_end: "2026-07-01 00:10:00+00",
       },
+      {
+        check: "usable_share",
+        severity: "info",
+        instrument: null,
+        ts_start: "2026-07-01 00:15:00+00",
+        ts_end: "2026-07-01 23:59:59.999999+00",
+      },
     ]);
   });
 });

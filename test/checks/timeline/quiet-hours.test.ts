@@ -64,9 +64,9 @@ test.each([
 
 test("the narrowest scope holds, and changes the policy hash", async () => {
   const text =
-    "quiet_hours: [{ zone: UTC, from: 16:00 }]\nfeeds: { kalshi: { streams: { crypto: { quiet_hours: [] } } } }";
+    "quiet_hours: [{ zone: UTC, from: 16:00 }]\nfeeds: { kraken: { streams: { crypto: { quiet_hours: [] } } } }";
   const config = await parseConfig(text, "config");
-  const [wide, narrow] = [config.settings("kalshi", "sports"), config.settings("kalshi", "crypto")];
+  const [wide, narrow] = [config.settings("kraken", "sports"), config.settings("kraken", "crypto")];
   expect([wide.quietHours, narrow.quietHours]).toEqual([[{ zone: "UTC", from: "16:00", to: "24:00" }], []]);
   expect(wide.hash).not.toBe(narrow.hash);
 });

@@ -19,7 +19,7 @@ describe("the feed", () => {
   test("a gap of five minutes warns, and one a second shorter does not", async () => {
     expect(resultOf(await judge(withGap(5, 299)), "silence").status).toBe("pass");
     const report = await judge(withGap(5, 300));
-    expect(findings(report)).toEqual({ silence: "warn" });
+    expect(findings(report)).toEqual({ silence: "warn", usable_share: "warn" });
     expect(resultOf(report, "silence").detail).toContain("no data for 5 min from 2026-07-01T01:00:00.000Z");
     expect(rangesOf(report, "silence")).toEqual([[null, HOUR, HOUR + 300]]);
   });
@@ -91,7 +91,7 @@ describe("quiet hours", () => {
 
   test("exempt a closed market here and in the slot checks", async () => {
     const ticks = withGap(5, HOUR);
-    const loud = { ts_continuity: "fail", data_coverage: "fail", silence: "warn" };
+    const loud = { ts_continuity: "fail", data_coverage: "fail", silence: "warn", usable_share: "warn" };
     expect(findings(await judge(ticks))).toEqual(loud);
     expect(findings(await judge(ticks, quiet("01:00", "02:00")))).toEqual(loud);
     const report = await judge(ticks, quiet("03:00", "04:00"));

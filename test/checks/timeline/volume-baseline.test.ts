@@ -19,11 +19,17 @@ interface Day {
 /** A workspace in which days of July arrive one at a time. Each day's raw files are removed once it is judged. */
 function stream(config?: object) {
   const [root, workspace] = [tempFolder(), tempFolder()];
+  const sent = { lines: 0, trades: 0 };
   return async (day: number, { trades, minutes = 15, stream = "main", held }: Day) => {
     const date = `2026-07-${String(day).padStart(2, "0")}`;
-    const prints = Array.from({ length: trades }, (_, index) => ({ at: 1 + index / 4, seq: index + 1 }));
+    const prints = Array.from({ length: trades }, (_, index) => ({ at: 1 + index / 4, seq: sent.trades + index + 1 }));
     const all = recorded([...every(20, 0, minutes * 60 - 1), ...prints], Date.parse(date));
-    const lines = all.filter((_, index) => !held || index % 10 !== 5);
+    // The recorder and the exchange count on from the day before.
+    const lines = all
+      .filter((_, index) => !held || index % 10 !== 5)
+      .map((line) => line.replace(/(?<="_nats_seq":)\d+/, (seq) => `${sent.lines + Number(seq)}`));
+    sent.lines += all.length;
+    sent.trades += trades;
     const { id, folder } = writeDataset({ feed: "kalshi", root, stream, date, minutes, lines });
     const { datasets } = await runInProcess(root, { workspace, config, now: "2026-12-01T00:00:00Z" });
     rmSync(folder, { recursive: true });
