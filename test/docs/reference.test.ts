@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { archiverManifest } from "../../shared/input/listing/manifest.js";
 import { BUILT_IN } from "../../shared/judge/catalog.js";
@@ -45,14 +46,33 @@ test("inputs.md has a manifest that loads", () => {
 
 test("venues.md has every data type", () => {
   for (const { feed, messages } of BUILT_IN.venues) {
-    const row = page("venues")
-      .split("\n")
-      .find((line) => line.startsWith(`| \`${feed}\``));
-    for (const { type } of messages.filter(({ kind }) => kind === "data")) expect(row).toContain(`\`${type}\``);
+    const [, listed] = new RegExp(`The feed \`${feed}\`.*?\\*\\*Data:\\*\\*(.*?)\\*\\*`, "s").exec(page("venues"));
+    for (const { type } of messages.filter(({ kind }) => kind === "data")) expect(listed).toContain(`\`${type}\``);
   }
 });
 
 test.each(Object.entries(CANONICAL_TABLES))("tables.md has the columns of %s", (table, columns) => {
-  const shared = "source_line" in columns ? listedUnder("tables", "Columns of all four market tables") : [];
+  const shared = "source_line" in columns ? listedUnder("tables", "Columns of the market tables") : [];
   expect([...shared, ...listedUnder("tables", table)].sort()).toEqual(Object.keys(columns).sort());
+});
+
+const PAGES = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", ...readdirSync("docs").map((name) => `docs/${name}`)];
+
+const proseOf = (path: string): string => readFileSync(path, "utf8").replace(/```.*?```/gs, "");
+
+const anchorsOf = (path: string): string[] =>
+  [...proseOf(path).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test.each(PAGES.filter((path) => path.endsWith(".md")))("each link of %s leads somewhere", (path) => {
+  const links = [...proseOf(path).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)];
+  const broken = links.filter(([, file, anchor]) => {
+    const target = file ? join(dirname(path), file) : path;
+    return !existsSync(target) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
 });
