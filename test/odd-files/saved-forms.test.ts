@@ -126,6 +126,6 @@ test("the machine's time zone and locale change nothing that is printed", () => 
     const options = { env, cwd: tempFolder() };
     return tickgate(["run", root, ...flags], options).stdout + tickgate(["show", id, ...flags], options).stdout;
   });
-  expect(first).toMatch(/1,500 rows.*T20:00:00/s);
+  expect(first).toMatch(/T20:00:00.*1,500 rows/s);
   for (const other of others) expect(other).toBe(first);
 });

@@ -3,9 +3,9 @@ import { query, tableGlob } from "../support/duckdb.js";
 
 /** Holds the tables to what the made-up market did, as a researcher reads them: a day at a time, by one rule. */
 
-const LOTS = { kalshi: 1e-2, polymarket: 1e-2, kraken: 1237e-8, "kraken-futures": 1e-4, binance: 1e-4 };
+const LOTS = { kalshi: 1e-2, polymarket: 1e-2, kraken: 1237e-8 };
 const units = (value: number) => Math.round(value * 1e8);
-const nameIn = ({ text }) => /"(?:market_ticker|symbol|product_id|asset_id|s)":"([^"]+)"/.exec(text)?.[1];
+const nameIn = ({ text }) => /"(?:market_ticker|symbol|product_id|asset_id|coin|s)":"([^"]+)"/.exec(text)?.[1];
 
 function shape(levels: Iterable<[number, number]>) {
   return [...levels]
@@ -69,7 +69,7 @@ export async function compare(canonical: string, { feed, source, lines, dates, u
   );
   const exact = ({ places }, { price, lots }): [number, number] => [
     units(price / 10 ** places),
-    units(lots * LOTS[feed]),
+    units(lots * (LOTS[feed] ?? 1e-4)),
   ];
   const [book, trades]: Tally[] = [0, 1].map(() => ({ moments: 0, wrong: [], sound: 0, covered: 0 }));
   const tradeRows = await query(

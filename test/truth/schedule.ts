@@ -1,5 +1,6 @@
 import { readdirSync, rmSync, statSync, truncateSync } from "node:fs";
 import { join } from "node:path";
+import { CONVERSIONS } from "../../bench/parquet/conversions.js";
 import { convertDay } from "../../bench/parquet/convert.js";
 import { archive, byDay, receivedAt } from "../../shared/sample/archive.js";
 import { recorded, renumbered, sampleEvents } from "../../shared/sample/day.js";
@@ -25,13 +26,13 @@ export const FAULTS = [
 const DAYS = 2;
 
 /** Without numbers of its own, a venue's loss before the recorder leaves no trace. */
-const NUMBERED = ["kalshi", "kraken", "kraken-futures"];
+const NUMBERED = SAMPLE_FEEDS.filter((feed) => feed !== "polymarket" && feed !== "hyperliquid");
 
 export async function recordSchedule(seed: number, root: string) {
   const random = seeded(seed);
   const pick = (items) => items[below(random, items.length)];
   const feed = SAMPLE_FEEDS[seed % SAMPLE_FEEDS.length];
-  const source = Math.floor(seed / SAMPLE_FEEDS.length) % 4 === 3 ? "parquet" : "jsonl";
+  const source = feed in CONVERSIONS && Math.floor(seed / SAMPLE_FEEDS.length) % 3 === 1 ? "parquet" : "jsonl";
   const options = { feed, date: DATE, days: DAYS, seed, lines: 1200, instruments: 4, realistic: true };
   const faults = Array.from({ length: 1 + below(random, 3) }, () => pick(FAULTS));
   const events = sampleEvents(options);

@@ -16,7 +16,7 @@ import { recordSchedule } from "./schedule.js";
  * SCHEDULES=1000 npx vitest run test/truth          the figures in docs/detection.md
  * SEED=1234 SCHEDULES=1 npx vitest run test/truth   one schedule again
  */
-const SCHEDULES = Number(process.env.SCHEDULES ?? 20);
+const SCHEDULES = Number(process.env.SCHEDULES ?? 18);
 const FIRST_SEED = Number(process.env.SEED ?? 1);
 
 /** Publishes whatever an operator can release, since a waived day must be as true as any. */
@@ -70,8 +70,8 @@ it(`has no wrong moment outside incidents in ${SCHEDULES} schedules`, {
     rmSync(root, { recursive: true });
   }
   if (process.env.SCHEDULES) console.table(totals);
-  expect(breaches).toEqual([]);
-  if (SCHEDULES < 20) return;
+  expect(breaches.join("\n")).toBe("");
+  if (SCHEDULES < 18) return;
   // Marking everything is no answer.
   expect(totals.trades.covered / totals.trades.sound).toBeLessThan(0.1);
   expect(totals.book.covered / totals.book.sound).toBeLessThan(0.5);

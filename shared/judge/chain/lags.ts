@@ -1,10 +1,12 @@
-import { MINUTE } from "../../base/time.js";
+import { MINUTE, SECOND } from "../../base/time.js";
 import type { Batch, MarketRows } from "../../model/batch.js";
 import type { Finding } from "../../model/verdict.js";
 import type { Meter } from "../checks/check.js";
 
 /** Rows that lag more than this are clock_skew's concern. */
 const LONGEST = MINUTE;
+/** The lost message may itself have lagged more than its neighbours: as much as any of the day did, up to this. */
+const STRAGGLER = 5 * SECOND;
 
 /**
  * How far receive time was from exchange time, minute by minute. A hole is found between two receive times, and the
@@ -37,8 +39,21 @@ export class Lags implements Meter {
   }
 
   widened(findings: readonly Finding[]): Finding[] {
-    const near = (time: number, which: number): number[] =>
-      [-1, 0, 1].map((step) => this.minutes.get(Math.floor(time / MINUTE) + step)?.[which] ?? 0);
+    const ranges = [...this.minutes.values()];
+    const anywhere = [
+      Math.max(
+        -STRAGGLER,
+        ranges.reduce((least, range) => Math.min(least, range[0]), 0),
+      ),
+      Math.min(
+        STRAGGLER,
+        ranges.reduce((most, range) => Math.max(most, range[1]), 0),
+      ),
+    ];
+    const near = (time: number, which: number): number[] => [
+      anywhere[which],
+      ...[-1, 0, 1].map((step) => this.minutes.get(Math.floor(time / MINUTE) + step)?.[which] ?? 0),
+    ];
     return findings.map((finding) => ({
       ...finding,
       ts_start: finding.ts_start - Math.max(...near(finding.ts_start, 1)),

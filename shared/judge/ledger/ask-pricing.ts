@@ -126,7 +126,7 @@ export class AskPricing {
   /** A new subscription starts with a snapshot. Without one, it takes much more to overturn what is known. */
   private begin(id: number, hasSnapshot: boolean): Subscription {
     const before = this.current.get(id);
-    if (before && (!hasSnapshot || before.isYesPriced === undefined)) return before;
+    if (before && !hasSnapshot) return before;
     const known = before?.isYesPriced ?? this.carried[id < 0 ? "" : this.exchange.keyOf(this.exchange.scopes[id])];
     const isYesPriced = this.setting === "auto" ? known : this.setting;
     const votes = hasSnapshot || known === undefined ? 0 : (known ? SETTLES : -SETTLES) / 2;

@@ -89,7 +89,7 @@ test("a part day, or one with more quiet hours, expects less", async () => {
   const add = await after([600, 600, 600], config, { minutes: 60 });
   const expected = { status: "pass", metrics: { by_type: { trade: { median: 150 } } } };
   expect(await add(5, { trades: 150, minutes: 60 })).toMatchObject(expected);
-  expect(await add(4, { trades: 150, minutes: 15 })).toMatchObject(expected);
+  expect(await add(7, { trades: 150, minutes: 15 })).toMatchObject(expected);
 });
 
 test("a backfill holds each day against all those before it, however many run at once", async () => {
