@@ -2,7 +2,10 @@ import type { Frame, Venue } from "../../model/venue.js";
 
 /** Looks at a few frames through `JSON.parse`, to tell what a file holds. No value that is kept comes this way. */
 
+/** An object or a list, and otherwise undefined. */
 export function parsed(text: string): unknown {
+  // Most texts that are tried are plain words, and an exception for each costs more than all else here.
+  if (!/^\s*[{[]/.test(text)) return undefined;
   try {
     return JSON.parse(text);
   } catch {

@@ -8,7 +8,14 @@ const EPOCH_WEEKDAY = 3;
 /** Every zone changes its offset on a quarter of a UTC hour. */
 const STEP = 15 * MINUTE;
 
-const offsetFormat = (timeZone: string) => new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+/** They are slow to make, and several checks ask for one each day. */
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+function offsetFormat(timeZone: string): Intl.DateTimeFormat {
+  const format = formats.get(timeZone) ?? new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName: "longOffset" });
+  formats.set(timeZone, format);
+  return format;
+}
 
 function isZone(zone: string): boolean {
   try {
