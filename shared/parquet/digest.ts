@@ -1,9 +1,12 @@
-import { crc32 } from "node:zlib";
+import { crc32, deflateRawSync } from "node:zlib";
 import { bufferOf, FACTOR, hashBytes, viewOf } from "../base/bytes.js";
 import type { PackedNames } from "../model/columns/names.js";
 import { sha256 } from "../model/objects.js";
 import { scratch, scratchBytes } from "./scratch.js";
 import type { Column } from "./values.js";
+
+// zlib looks for the processor's CRC instructions only when it starts a stream. Without them it is six times slower.
+deflateRawSync("");
 
 /** A text is hashed once, however many rows have it. */
 function textHashes(ids: Int32Array, { offsets, bytes }: PackedNames): Int32Array {

@@ -84,13 +84,14 @@ function int128Words(values: Float64Array, lows: Float64Array, levels: Uint8Arra
       continue;
     }
     const low = lows[row];
-    if (value >= 0 && value < 9000) {
-      // The usual case: the units are a safe integer, so the upper half is zero.
-      const units = value < 99 ? low : highOf(value, low) * LOW_BASE + low;
+    if (Math.abs(value) < 9000) {
+      // The usual case: the units are a safe integer, so the upper half only repeats the sign.
+      const units = Math.abs(value) < 99 ? low : highOf(value, low) * LOW_BASE + low;
+      const upper = Math.floor(units / TWO_32) | 0;
       words[out] = units;
-      words[out + 1] = units / TWO_32;
-      words[out + 2] = 0;
-      words[out + 3] = 0;
+      words[out + 1] = upper;
+      words[out + 2] = upper >> 31;
+      words[out + 3] = upper >> 31;
     } else setInt128(words, out, highOf(value, low), low);
     out += 4;
   }

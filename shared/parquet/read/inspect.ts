@@ -6,6 +6,7 @@ import { SCHEMA_KEY } from "../schema.js";
 import { reuseScratch, scratch, scratchBytes } from "../scratch.js";
 import type { Column } from "../values.js";
 import { bitAt, type ChunkColumn, chunksOf } from "./chunk.js";
+import { keepingDictionaries } from "./dictionaries.js";
 import { readTable } from "./engine.js";
 
 /** What a canonical file holds, by decoding all of it with a reader that shares no code with its writer. */
@@ -33,15 +34,19 @@ function wordsOf({ format, length, values }: ChunkColumn): Int32Array {
 /** Moves the values together, in place. */
 function withoutNulls(words: Int32Array, width: number, validity: Uint8Array, levels: Uint8Array): Int32Array {
   let out = 0;
-  for (let row = 0; row < levels.length; row++) {
-    if (bitAt(validity, row) === 0) levels[row] = 0;
-    else for (let word = 0; word < width; word++) words[out++] = words[row * width + word];
+  for (let row = 0, from = 0; row <= levels.length; row++) {
+    if (row < levels.length && bitAt(validity, row) === 1) continue;
+    if (row > from) words.copyWithin(out, from * width, row * width);
+    out += (row - from) * width;
+    from = row + 1;
+    if (row < levels.length) levels[row] = 0;
   }
   return words.subarray(0, out);
 }
 
 function columnOf(read: ChunkColumn): Column | undefined {
-  const { format, length, nullCount, validity, values, offsets } = read;
+  const { length, nullCount, validity } = read;
+  const { format, values, offsets } = read.dictionary ?? read;
   if (nullCount === length) return undefined;
   const [all, levels] = [wordsOf(read), scratchBytes(length).fill(1)];
   const width = all.length / length;
@@ -53,12 +58,15 @@ function columnOf(read: ChunkColumn): Column | undefined {
 export function inspectParquet(bytes: Uint8Array): PartInspection {
   const checksum = sha256(bytes);
   try {
-    const { schema, key_value_metadata } = parquetMetadata(bytes.buffer as ArrayBuffer);
+    const metadata = parquetMetadata(bytes.buffer as ArrayBuffer);
+    const { schema, key_value_metadata } = metadata;
     const columns = schema.slice(1).map(({ name }) => name);
     const [table, version] = key_value_metadata?.find(({ key }) => key === SCHEMA_KEY)?.value?.split("/") ?? [];
     const digest = new Digest();
     let rows = 0;
-    for (const chunk of chunksOf(readTable(bytes, { batchSize: CHUNK_ROWS }, (decoded) => decoded.intoFFI()))) {
+    reuseScratch();
+    const file = keepingDictionaries(bytes, metadata);
+    for (const chunk of chunksOf(readTable(file, { batchSize: CHUNK_ROWS }, (decoded) => decoded.intoFFI()))) {
       for (const [index, name] of columns.entries()) {
         reuseScratch();
         digest.add(name, chunk.rows, columnOf(chunk.column(index)));

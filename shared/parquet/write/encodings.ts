@@ -111,26 +111,23 @@ function encodeNumbers(column: Column): EncodedValues {
 const wholeAt = (words: Int32Array, width: number, at: number): number =>
   width === 1 ? words[at] : words[at + 1] * 2 ** 32 + (words[at] >>> 0);
 
-function measureWhole({ words, width }: Column): { min: number; max: number; longestStep: number } {
+/** The numbers' range, and their low halves counted from the first, unless a step needs over 32 bits. */
+function measureWhole({ words, width }: Column): { min: number; max: number; lows: Int32Array | undefined } {
+  const lows = scratch(words.length / width);
+  const first = words[0];
   let last = wholeAt(words, width, 0);
   let min = Number.POSITIVE_INFINITY;
   let max = Number.NEGATIVE_INFINITY;
-  let longestStep = 0;
-  for (let at = 0; at < words.length; at += width) {
+  let fits = true;
+  for (let n = 0, at = 0; n < lows.length; n++, at += width) {
     const value = wholeAt(words, width, at);
     min = Math.min(min, value);
     max = Math.max(max, value);
-    longestStep = Math.max(longestStep, Math.abs(value - last));
+    if (Math.abs(value - last) >= 2 ** 31) fits = false;
+    lows[n] = (words[at] - first) | 0;
     last = value;
   }
-  return { min, max, longestStep };
-}
-
-function lowHalvesFromZero({ words, width }: Column): Int32Array {
-  const lows = scratch(words.length / width);
-  const first = words[0];
-  for (let n = 0; n < lows.length; n++) lows[n] = (words[n * width] - first) | 0;
-  return lows;
+  return { min, max, lows: fits ? lows : undefined };
 }
 
 /**
@@ -138,9 +135,9 @@ function lowHalvesFromZero({ words, width }: Column): Int32Array {
  * so those are packed, counted from zero, and the true first number then takes the zero's place.
  */
 function encodeWhole(column: Column): EncodedValues {
-  const { longestStep, ...range } = measureWhole(column);
-  if (longestStep >= 2 ** 31) return { ...encodeNumbers(column), range };
-  const packed = packDeltas(lowHalvesFromZero(column));
+  const { lows, ...range } = measureWhole(column);
+  if (!lows) return { ...encodeNumbers(column), range };
+  const packed = packDeltas(lows);
   const zero = packed.indexOf(0);
   const start = new ScratchWriter(0);
   start.appendZigZag(BigInt(wholeAt(column.words, column.width, 0)));
