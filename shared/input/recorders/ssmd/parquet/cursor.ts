@@ -7,7 +7,7 @@ import type { DataFile, SourceRequest } from "../../../source.js";
 import { decodeParquetTask } from "../../../tasks.js";
 import type { RunRequest, RunResult } from "./decode-run.js";
 import type { RecorderTable } from "./identify.js";
-import { RowRun } from "./open-run.js";
+import { RowRun, runOutputs } from "./open-run.js";
 
 /** A run is the unit of memory and of parallel work. The recorder's row groups are two runs, or more for books. */
 const RUN_ROWS = 2 ** 16;
@@ -69,6 +69,7 @@ async function* decodeFile(index: number, source: SourceRequest, most: number): 
         rows: Math.min(step, total - offset),
         firstRow,
         endsGroup: offset + step >= total,
+        output: runOutputs.take().buffer as SharedArrayBuffer,
       };
       firstRow += request.rows;
       yield { file: index, request, result: begin(request, source) };

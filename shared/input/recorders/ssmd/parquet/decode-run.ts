@@ -16,6 +16,8 @@ export interface RunRequest extends RowRange, Pick<Footer, "columns" | "version"
   firstRow: number;
   /** Whether these are the last rows in `bytes`. */
   endsGroup: boolean;
+  /** Where the run's columns go, if they fit. */
+  output: SharedArrayBuffer;
 }
 
 export interface DecodedRun {
@@ -49,9 +51,9 @@ export function decodeRun(venue: Venue, request: RunRequest): { result: RunResul
     if (!(error instanceof UnreadableParquet)) throw error;
     return { result: { damage: error.message }, moved: [] };
   }
-  const { batch, buffer } = decoder.out.take();
+  const { batch, buffer } = decoder.out.take(request.output);
   decoders.set(schema, { columns, decoder });
   const { recorder_seq, ts_recv } = batch.tables.lines.arrays as Record<string, Float64Array>;
   const stamps = clearInvented(recorder_seq, ts_recv, exchangeTime, request.firstRow);
-  return { result: { batch, stamps }, moved: [buffer] };
+  return { result: { batch, stamps }, moved: buffer instanceof ArrayBuffer ? [buffer] : [] };
 }

@@ -1,8 +1,11 @@
+import { BufferPool } from "../../../../base/buffer-pool.js";
 import { release } from "../../../../base/release.js";
 import { BATCH_TABLES, type DecodedBatch } from "../../../../model/batch.js";
 import { unpack } from "../../../../model/columns/rows.js";
 import { RowTexts } from "../../../../parquet/read/row-text.js";
 import type { DecodedRun, RunRequest } from "./decode-run.js";
+
+export const runOutputs = new BufferPool(2 ** 25);
 
 /** A decoded run whose rows the merge is taking. It is flat and of one shape, since the merge reads it for each row. */
 export class RowRun {
@@ -12,7 +15,8 @@ export class RowRun {
   /** How many of the file's rows come before these. */
   readonly firstRow: number;
   readonly texts: RowTexts;
-  /** One holds all its columns. The runs of a row group share its stored bytes, so the last one frees them. */
+  private readonly output: Buffer;
+  /** Its columns, if they did not fit in `output`. The runs of a row group share its stored bytes, so the last one frees them. */
   private readonly buffers: ArrayBufferLike[];
 
   /** What each row gives to its line. */
@@ -55,11 +59,14 @@ export class RowRun {
     this.isShared = stamps.isShared;
     // The rows' own spans are of no further use.
     this.placed = rows.span_start;
-    this.buffers = [rows.class.buffer, ...(request.endsGroup ? [request.bytes.buffer] : [])];
+    this.output = Buffer.from(request.output);
+    const own = rows.class.buffer instanceof ArrayBuffer ? [rows.class.buffer] : [];
+    this.buffers = [...own, ...(request.endsGroup ? [request.bytes.buffer] : [])];
   }
 
   /** No batch that has its rows can be read afterwards. */
   free(): void {
     this.buffers.forEach(release);
+    runOutputs.give(this.output);
   }
 }
