@@ -49,8 +49,8 @@ describe("null_rates", () => {
   });
 
   test("a quote with none of its prices counts, and an empty side does not", async () => {
-    const select = `select * replace (if(volume < 20, null, 0) as yes_bid, if(volume < 20, null, 100) as yes_ask,
-      if(volume < 40, null, 0) as last_price) from (${kalshiTickers()})`;
+    const select = `select * replace (if(open_interest < 20, null, 0) as yes_bid, if(open_interest < 20, null, 100) as yes_ask,
+      if(open_interest < 40, null, 0) as last_price) from (${kalshiTickers()})`;
     const { folder } = await parquetDataset({ "ticker_0000.parquet": ticker(select) });
     expect(resultOf(await judgePaths(folder), "null_rates").metrics.rate).toBe(0.02);
   });

@@ -2,7 +2,16 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { findings, judgePaths, resultOf } from "../support/judge.js";
-import { converted, type FolderSpec, kalshiTrades, krakenTrades, parquetDataset, tagged, trade } from "./tables.js";
+import {
+  converted,
+  type FolderSpec,
+  incidentsIn,
+  kalshiTrades,
+  krakenTrades,
+  parquetDataset,
+  tagged,
+  trade,
+} from "./tables.js";
 
 const judge = async (spec: FolderSpec, table = trade(kalshiTrades())) =>
   judgePaths((await parquetDataset({ "trade_0000.parquet": table }, spec)).folder);
@@ -115,7 +124,7 @@ describe("holes in the recorder's numbers", () => {
     const totals = converted({ trade: 1000 }, { lines_no_schema: { orderbook_delta: 100, ok: 29 } });
     const report = await judge({ totals }, holey);
     expect(findings(report)).toEqual({});
-    expect(report.incidents).toEqual([]);
+    expect(incidentsIn(report)).toEqual([]);
   });
 
   test("the rest are missing, and the widest hole is the first evidence", async () => {
@@ -137,7 +146,7 @@ describe("Kalshi's own numbers", () => {
     from (${kalshiTrades()})`;
   const gaps = async (select: string, version: string, totals?: object) => {
     const report = await judge({ totals }, tagged(`kalshi_trade ${version}`)(select));
-    return { ...resultOf(report, "exchange_seq_gaps"), incidents: report.incidents };
+    return { ...resultOf(report, "exchange_seq_gaps"), incidents: incidentsIn(report) };
   };
 
   test("are scoped by shard and sid", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { judgePaths, resultOf } from "../support/judge.js";
-import { converted, kalshiTrades, parquetDataset, trade } from "./tables.js";
+import { converted, incidentsIn, kalshiTrades, parquetDataset, trade } from "./tables.js";
 
 async function judge(column: string, where: string, value: number) {
   const select = `select * replace (if(exchange_seq ${where}, ${value}, ${column}) as ${column}) from (${kalshiTrades()})`;
@@ -9,7 +9,7 @@ async function judge(column: string, where: string, value: number) {
     { totals: converted({ trade: 1000 }) },
   );
   const report = await judgePaths(folder);
-  return { ...resultOf(report, "field_sanity"), incidents: report.incidents };
+  return { ...resultOf(report, "field_sanity"), incidents: incidentsIn(report) };
 }
 
 test.each([

@@ -14,9 +14,12 @@ export const kalshiTrades = (rows = 1000, seq = "5000001 + i"): string =>
     ${at("i * 100000")} ts, 'id-' || i trade_id, i + 1 exchange_seq, 2::bigint sid, 0::bigint _shard_id, ${stamps(seq)}
   from range(${rows}) t(i)`;
 
+/** What `kalshiTrades` has traded of the row's market so far. */
+const VOLUME = "(i // 3 + 1) * (1 + i % 3) + 3 * (i // 3) * (i // 3 + 1) // 2";
+
 export const kalshiTickers = (rows = 1000, seq = "5000001 + i"): string =>
   `select 'KX-' || (i % 3) market_ticker, 39::bigint yes_bid, 43::bigint yes_ask, null::bigint no_bid, null::bigint no_ask,
-    41::bigint last_price, i volume, i open_interest, ${at("i * 100000")} ts, null::bigint exchange_clock, 1::bigint sid,
+    41::bigint last_price, ${VOLUME} volume, i open_interest, ${at("i * 100000")} ts, null::bigint exchange_clock, 1::bigint sid,
     0::bigint _shard_id, ${stamps(seq)}
   from range(${rows}) t(i)`;
 
@@ -72,3 +75,7 @@ export const converted = (lines: Record<string, number>, rest: object = {}) => (
   records_written: lines,
   ...rest,
 });
+
+/** The incidents of a report, but for the rest of the date, which these short windows leave out. */
+export const incidentsIn = ({ incidents }) =>
+  incidents.filter(({ detail }) => detail !== "it lies outside the recording's window");
