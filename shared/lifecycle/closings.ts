@@ -26,7 +26,13 @@ export async function storeClosing(work: ObjectStore, closing: ClosingState): Pr
 async function readClosing(store: ObjectReader, name: string) {
   const object = await store.stat(name);
   const bytes = object && (await readBytes(store, object));
-  const state = bytes && parseClosing(() => gunzipSync(bytes).toString());
+  const state =
+    bytes &&
+    parseClosing(() => {
+      const text = gunzipSync(bytes).toString();
+      // Another day's state under this name would read well, and open every book wrong.
+      return digestOf(text) === digestOfClosing(name) ? text : "";
+    });
   return state && { bytes, state };
 }
 

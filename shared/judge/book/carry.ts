@@ -14,11 +14,11 @@ export function openBooks(rebuild: BookRebuild, { names, ledger, opening, record
   rebuild.reserve();
   for (const [index, { bids, asks, untrusted, scope, times, depth, places }] of opening.books.entries()) {
     const id = ids[index];
-    const [event, received, came, anchored] = times;
+    const [event, received, came, change, snapshot, anchored] = times;
     rebuild.sides.restore(2 * id + BID, unpackDoubles(bids));
     rebuild.sides.restore(2 * id + ASK, unpackDoubles(asks));
     rebuild.know(id, scopes.get(scope ?? "") ?? -1, Number.NEGATIVE_INFINITY);
-    rebuild.times.set([event, received, came], TIMES * id + EVENT);
+    rebuild.times.set([event, received, came, change, snapshot], TIMES * id + EVENT);
     rebuild.anchors.note(id, anchored);
     rebuild.depths?.stateOf(id).set(depth);
     rebuild.checksums?.stateOf(id).set(places);
@@ -36,7 +36,7 @@ export function closeBooks(
   return byInstrument(
     ids.map((id) => {
       const why = trust.whyNot(id);
-      const [event, received, came] = rebuild.times.subarray(TIMES * id + EVENT);
+      const [event, received, came, change, snapshot] = rebuild.times.subarray(TIMES * id + EVENT);
       return {
         instrument: names.text(id),
         bids: packNumbers(sides.list(2 * id + BID)),
@@ -44,7 +44,7 @@ export function closeBooks(
         untrusted: why === undefined ? null : { why, isLost: trust.hasLost(id) },
         scope: scopes[id] < 0 ? null : exchange.keyOf(exchange.scopes[scopes[id]]),
         // A numbered book's faults do not reach back to its anchor, so that is not handed on from day to day.
-        times: [event, received, came, scopes[id] < 0 ? rebuild.anchors.last[id] : came],
+        times: [event, received, came, change, snapshot, scopes[id] < 0 ? rebuild.anchors.last[id] : came],
         depth: [...(rebuild.depths?.stateOf(id) ?? [])],
         places: [...(rebuild.checksums?.stateOf(id) ?? [])],
       };

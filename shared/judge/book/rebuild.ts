@@ -1,5 +1,6 @@
 import { grown } from "../../base/bytes.js";
-import { SECOND } from "../../base/time.js";
+import type { Window } from "../../base/time.js";
+import { MINUTE, SECOND } from "../../base/time.js";
 import type { Batch } from "../../model/batch.js";
 import { LIVE } from "../../model/batch.js";
 import type { Names } from "../../model/columns/names.js";
@@ -21,8 +22,11 @@ import { Trust } from "./trust.js";
 /** How long a book may be wrong where only the receive clock says which updates belong together. */
 const UNTIMED_GRACE = SECOND;
 
-// What is kept for each book: the two clocks of its last update, when that came, and when its first snapshot did.
-export const [EVENT, RECEIVED, CAME, KNOWN_SINCE, TIMES] = [0, 1, 2, 3, 4];
+// What is kept for each book: the two clocks of its last update, when that came, the latest exchange time of its changes
+// and then of its snapshots, and when its first snapshot came.
+export const [EVENT, RECEIVED, CAME, LATEST, KNOWN_SINCE, TIMES] = [0, 1, 2, 3, 5, 6];
+
+const OUT_OF_TURN = (): string => "a message came after newer ones, so it is late or a repeat";
 
 /** A book has had no row, updates but no snapshot, or a snapshot. */
 export const [UNSEEN_BOOK, UNKNOWN_SO_FAR, KNOWN_BOOK] = [0, 1, 2];
@@ -60,6 +64,8 @@ export class BookRebuild {
   scopes = new Int32Array(0);
   /** The books that had updates before their first snapshot. */
   readonly late: number[] = [];
+  /** Books that were subscribed to anew after a long quiet. No update can show that they lost nothing in it. */
+  readonly lapses: (Window & { id: number })[] = [];
   /** By scope: the books that its next break will touch. */
   private readonly exposed = new Map<number, Set<number>>();
   private readonly rules: BookRules;
@@ -122,7 +128,8 @@ export class BookRebuild {
   private addRows(batch: Batch): void {
     const { sides, tops, trust, depths, checksums, standing, times, derived, anchors, resubscriptions } = this;
     const { length, instrument, line, action, side, time, checksum, best_bid, best_ask, ts_event, item } = batch.book;
-    const { price, price_low, size, size_low, is_snapshot } = batch.book;
+    const { price, price_low, size, size_low } = batch.book;
+    const { is_snapshot = batch.book.is_snapshot } = batch.packed.book.arrays;
     const levels: LevelRows = { price, price_low, size, size_low };
     const { best } = sides;
     const { ts_recv } = batch.lines;
@@ -181,6 +188,14 @@ export class BookRebuild {
         );
       }
 
+      // A snapshot may start a book's numbers again, so they do not show that it is an old one.
+      const isByTime = this.scopes[id] < 0 || (isSnapshot && !this.rules.joinsById);
+      if (isByTime && this.isOutOfTurn(batch, id, last, isSnapshot)) {
+        // If it is late it was missed from its own time on. That may be a wrong one, so it counts only so far back.
+        const earliest = anchors.last[id] - (checksums === null ? MINUTE : 0);
+        trust.distrust(id, Math.max(earliest, Math.min(ts_event[last], before)), OUT_OF_TURN, true);
+      }
+
       const bid = best[2 * id + BID];
       const ask = best[2 * id + ASK];
       const isStated = !(Number.isNaN(statedBid) && Number.isNaN(statedAsk));
@@ -224,6 +239,21 @@ export class BookRebuild {
     return taken.breaks < list.length ? list[taken.breaks].line : 2 ** 30;
   }
 
+  /**
+   * With no numbers, only exchange time shows that an old message has undone newer ones. It never goes back within one
+   * instrument and type, but the snapshot of a new subscription can be of any age.
+   */
+  private isOutOfTurn({ book }: Batch, id: number, row: number, isSnapshot: boolean): boolean {
+    const { times } = this;
+    const event = book.ts_event[row];
+    if (Number.isNaN(event) || (isSnapshot && !this.parts.venue.messages[book.type[row]].recurs)) return false;
+    const at = TIMES * id + LATEST + Number(isSnapshot);
+    const isBehind = event < times[at];
+    // A time that lies in the future was itself the wrong one.
+    if (!isBehind || times[at] > times[TIMES * id + CAME] + MINUTE) times[at] = event;
+    return isBehind;
+  }
+
   private isWhollySummed(id: number): boolean {
     const { sides } = this;
     const most = this.rules.checksumLevels as number;
@@ -251,7 +281,10 @@ export class BookRebuild {
       batch.sequences.step[numbered] === 1 &&
       (recurs || batch.sequences.mode[numbered] === LIVE);
     if (this.standing[id] === KNOWN_BOOK && !goesOn && (!recurs || rules.fillGrace !== undefined)) {
-      this.resubscriptions.add(id, this.times[TIMES * id + CAME], time, recurs);
+      const start = this.times[TIMES * id + CAME];
+      this.resubscriptions.add(id, start, time, recurs);
+      const isOwn = numbered < 0 || (batch.sequences.instrument[numbered] >= 0 && batch.sequences.step[numbered] !== 0);
+      if (!recurs && isOwn && time - start > MINUTE) this.lapses.push({ id, start, end: time });
     }
     if (depths !== null) taken.subscriptions = depths.acknowledge(batch.subscriptions, taken.subscriptions, line[from]);
     let split = from + 1;

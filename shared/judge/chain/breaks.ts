@@ -46,7 +46,7 @@ export class Breaks implements Meter {
   /** When each loss began that any numbered message could have been in, and the lines of this batch's. */
   private readonly losses: number[] = [];
   private lossLines: number[] = [];
-  /** What the day before left in doubt, by scope. */
+  /** What the day before left in doubt, by scope, and at the end what this day does. */
   private readonly doubtedBefore = new Map<number, number>();
   /** By shard plus one: when it last had data, and the times of its reconnects. */
   private readonly live = new Float64Array(SHARDS).fill(Number.NaN);
@@ -96,6 +96,16 @@ export class Breaks implements Meter {
   /** When a loss came that the scope's numbers have not yet ruled out, or NaN. */
   doubted({ id, lossesSeen }: Scope): number {
     return this.doubtedBefore.get(id) ?? this.losses[lossesSeen] ?? Number.NaN;
+  }
+
+  /** Adds a loss that only the whole day shows, and that came after the scope's last message. */
+  doubt(scope: Scope, time: number): void {
+    if (!(this.doubted(scope) <= time)) this.doubtedBefore.set(scope.id, time);
+  }
+
+  /** Those of a recorder that has no shards, with the last before this day. */
+  get reconnectTimes(): number[] {
+    return (this.reconnected.get(-1) ?? []).filter((time) => time > 0);
   }
 
   reconnectedBetween(shard: number, start: number, end: number): boolean {

@@ -41,8 +41,8 @@ const book = z.object({
   untrusted: z.object({ why: z.string(), isLost: z.boolean() }).nullable(),
   /** The key of the sequence that numbers its updates. */
   scope: z.string().nullable(),
-  /** The clocks of its last update, when that came, and when it was last known to be right. */
-  times: z.tuple([maybeNumber, maybeNumber, maybeNumber, maybeNumber]),
+  /** The clocks of its last update, when that came, its latest change and snapshot, and when it was last known to be right. */
+  times: z.array(maybeNumber).length(6),
   depth: z.array(n),
   places: z.array(n),
 });

@@ -112,7 +112,7 @@ export class ChainedDay {
       instruments: log.close(window),
       books: this.books.close((book) => log.isLive(book, window)),
       recorder: recorder.close(),
-      yes_priced: this.scan.ledger.pricing?.close() ?? {},
+      yes_priced: this.scan.ledger.pricing?.close(isKept) ?? {},
       scopes: exchange.close(isKept, (scope) => breaks.doubted(scope)),
       trades: recentTrades?.close() ?? [],
       ...breaks.close(),

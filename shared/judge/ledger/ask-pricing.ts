@@ -5,7 +5,7 @@ import type { Decimal } from "../../model/columns/decimal.js";
 import { complement } from "../../model/columns/decimal.js";
 import { ADD, ASK, BID, BUY, CLEAR, SET } from "../../model/tables.js";
 import type { ClosingState } from "../chain/closing-state.js";
-import type { ExchangeSequences } from "./exchange-sequences.js";
+import type { ExchangeSequences, Scope } from "./exchange-sequences.js";
 
 /**
  * A prediction market may give each NO order at its own price or at the YES price, as a subscription asked, and no frame
@@ -90,11 +90,14 @@ export class AskPricing {
     }
   }
 
-  close(): ClosingState["yes_priced"] {
-    const { scopes } = this.exchange;
-    const told = [...this.current].flatMap(([id, { isYesPriced = this.usual }]) =>
-      isYesPriced === undefined ? [] : [[id < 0 ? "" : this.exchange.keyOf(scopes[id]), isYesPriced] as const],
-    );
+  /** A subscription that was quiet today stays as it was, for as long as its numbers are kept. */
+  close(isKept: (scope: Scope) => boolean): ClosingState["yes_priced"] {
+    const told = [undefined, ...this.exchange.scopes.filter(isKept)].flatMap((scope) => {
+      const key = scope ? this.exchange.keyOf(scope) : "";
+      const today = this.current.get(scope?.id ?? -1);
+      const isYesPriced = today ? (today.isYesPriced ?? this.usual) : this.carried[key];
+      return isYesPriced === undefined ? [] : [[key, isYesPriced] as const];
+    });
     return told.length > 0 ? Object.fromEntries(told.sort(([a], [b]) => compareText(a, b))) : this.carried;
   }
 

@@ -22,6 +22,7 @@ import type { Venue } from "../../model/venue.js";
 import type { ClosingState } from "../chain/closing-state.js";
 import { AskPricing } from "./ask-pricing.js";
 import { ExchangeSequences } from "./exchange-sequences.js";
+import { LiveBooks } from "./live-books.js";
 import { RecentTrades } from "./recent-trades.js";
 import { REDELIVERED, RecorderSequence } from "./recorder-sequence.js";
 import { SnapshotJoins } from "./snapshot-joins.js";
@@ -53,6 +54,7 @@ export class Ledger implements LineTally {
   /** These two are for the venues whose books need them. */
   readonly pricing: AskPricing | undefined;
   private readonly joins: SnapshotJoins | undefined;
+  private readonly liveBooks: LiveBooks;
   private readonly trades = new TradeKeys();
   private readonly filled = {
     recorder_step: reusable(Float64Array),
@@ -83,6 +85,7 @@ export class Ledger implements LineTally {
       ? new AskPricing(this.exchange, usesYesPrice, opening?.yes_priced)
       : undefined;
     this.joins = traits.book?.joinsById ? new SnapshotJoins(this.exchange) : undefined;
+    this.liveBooks = new LiveBooks(messages);
     this.recentTrades = window && new RecentTrades(this.names, window, replays, opening);
     this.typeLines = new Float64Array(venue?.messages.length ?? 0);
     this.typeRows = new Float64Array(venue?.messages.length ?? 0);
@@ -130,7 +133,10 @@ export class Ledger implements LineTally {
     );
 
     const tables = Object.fromEntries(
-      BATCH_TABLE_NAMES.map((name) => [name, unpack(BATCH_TABLES[name], packed[name])]),
+      BATCH_TABLE_NAMES.map((name) => [
+        name,
+        unpack(BATCH_TABLES[name], name === "book" ? this.liveBooks.forChecks(packed.book) : packed[name]),
+      ]),
     );
     // Spread into a new object, each batch would have a shape of its own to V8, and every check be compiled again.
     const batch = Object.assign(tables, {

@@ -1,10 +1,10 @@
 import type { Window } from "../../../base/time.js";
-import { DAY } from "../../../base/time.js";
+import { DAY, MINUTE } from "../../../base/time.js";
 import type { Batch } from "../../../model/batch.js";
 import { BOOK_SIDES } from "../../../model/tables.js";
 import type { Finding, Hole } from "../../../model/verdict.js";
 import { closeBooks, openBooks } from "../../book/carry.js";
-import { BookRebuild, KNOWN_BOOK, KNOWN_SINCE, TIMES } from "../../book/rebuild.js";
+import { BookRebuild, CAME, KNOWN_BOOK, KNOWN_SINCE, TIMES } from "../../book/rebuild.js";
 import type { Tops } from "../../book/tops.js";
 import type { Fault, FaultListener } from "../../book/trust.js";
 import type { Breaks } from "../../chain/breaks.js";
@@ -32,6 +32,12 @@ function describe({ kind, bid, ask, checksum, stated, level }: Fault): string {
 }
 
 export const UNKNOWN_BOOK = "the book is not known, since no snapshot has come";
+
+const NOTHING_SINCE = "and no message has come since to show that this book lost nothing";
+
+/** The first of these, which are in order, that a message at `time` does not come after. */
+const firstAfter = (holes: readonly Hole[], time: number): Hole | undefined =>
+  holes.find(({ start, end, slack = 0 }) => time < end - slack || (time <= start && start < end));
 
 /** The one rebuild of the books that market checks share: its tops for each batch, and what went wrong in it. */
 export class ReplayedBooks implements Meter, FaultListener {
@@ -92,18 +98,26 @@ export class ReplayedBooks implements Meter, FaultListener {
     const { standing, scopes, times, trust } = rebuild;
     this.end = Math.max(window.end - (this.scan.recording.window ? 1 : 0), this.breaks.time || 0);
     const inOrder = holes.toSorted((a, b) => a.start - b.start);
+    const reconnects = this.breaks.reconnectTimes.map((time) => ({ start: time, end: time, why: "a reconnect" }));
+    const traces = [...inOrder, ...reconnects].sort((a, b) => a.start - b.start);
+    for (const { id, start, end } of rebuild.lapses) {
+      const trace = firstAfter(traces, start);
+      // The reconnect that brought the snapshot has an incident of its own.
+      if (trace && trace.end < end - MINUTE) this.untrusted(id, trace.start, end, () => trace.why);
+    }
     for (let id = 0; id < standing.length; id++) {
       if (standing[id] !== KNOWN_BOOK) continue;
       if (scopes[id] < 0) this.afterHoles(id, inOrder);
-      // The next message's number may yet clear it, so the book goes into the next day trusted.
-      const doubted = scopes[id] < 0 ? Number.NaN : this.breaks.doubted(this.scan.ledger.exchange.scopes[scopes[id]]);
+      const scope = scopes[id] < 0 ? undefined : this.scan.ledger.exchange.scopes[scopes[id]];
+      // A subscription's numbers show a reconnect themselves, and there a new subscription looks just like one.
+      const traced = scope ? (scope.instrument < 0 ? inOrder : traces) : reconnects;
+      const trace = firstAfter(traced, scope?.time ?? times[TIMES * id + CAME]);
+      if (scope && trace) this.breaks.doubt(scope, trace.start);
+      const doubted = scope ? this.breaks.doubted(scope) : (trace?.start ?? Number.NaN);
+      const why = trace?.start === doubted ? trace.why : "a message was lost";
+      // The next message may yet clear it, so the book goes into the next day trusted.
       if (doubted > 0 && trust.trusts(id))
-        this.untrusted(
-          id,
-          Math.max(doubted, window.start),
-          Number.NaN,
-          () => "a message was lost, and none has come since to show that it was another's",
-        );
+        this.untrusted(id, Math.max(doubted, window.start), Number.NaN, () => `${why}, ${NOTHING_SINCE}`);
     }
     trust.finish();
     const known = (id: number): number =>
