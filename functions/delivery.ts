@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { CloudEvent } from "@google-cloud/functions-framework";
 import type { Logger } from "pino";
 import { z } from "zod";
@@ -13,8 +14,11 @@ import { openLog } from "../shared/platform/gcp/log.js";
 import { DEFAULT_DEPLOYMENT } from "../shared/platform/gcp/settings.js";
 import { beforeTimeout } from "./deadline.js";
 import { type Instance, openInstance } from "./instance.js";
+import { paceWatcher } from "./pace.js";
 
-export type Handler = (event: CloudEvent<unknown>) => Promise<void>;
+type Push = Pick<CloudEvent<unknown>, "id" | "data">;
+
+export type Handler = (event: Push) => Promise<void>;
 
 export interface DeliveryContext extends Context {
   instance: Instance;
@@ -26,7 +30,7 @@ const LOGGED_CHARACTERS = 2000;
 const pushed = z.object({ message: z.object({ data: z.string().default(""), messageId: z.string().optional() }) });
 
 /** The framework hands on a push that has no data as it came, and not as a CloudEvent. */
-function unwrap(event: CloudEvent<unknown>): { id: string | undefined; text: string } {
+function unwrap(event: Push): { id: string | undefined; text: string } {
   const { messageId = event.id, data = "" } = pushed.safeParse(event.data ?? event).data?.message ?? {};
   return { id: messageId, text: Buffer.from(data, "base64").toString() };
 }
@@ -39,6 +43,7 @@ export function handlerOf<M extends { version: number; id?: string; revision?: n
   stage: Stage | "discover",
   schema: z.ZodType<M>,
   work: (context: DeliveryContext, message: M) => Promise<void>,
+  job?: { ticket: string; renewMs: number },
 ): Handler {
   const stageLog = openLog({ deployment: process.env.TICKGATE_DEPLOYMENT ?? DEFAULT_DEPLOYMENT, stage });
   let opened: Promise<Instance> | undefined;
@@ -61,9 +66,26 @@ export function handlerOf<M extends { version: number; id?: string; revision?: n
       opened ??= openInstance();
       const instance = await opened;
       const { config, workers, deployment } = instance;
-      await beforeTimeout(instance.timeoutSeconds, (deadline) => {
+      await beforeTimeout(instance.timeoutSeconds, (timeout, seconds) => {
+        const early = new AbortController();
+        const deadline = AbortSignal.any([timeout, early.signal]);
+        setMaxListeners(0, deadline);
         const platform = deployment.platform({ log, deadline });
-        const context = { platform, config, workers, now: () => new Date(), instance, log };
+        const willBeLate = paceWatcher(seconds);
+        const context: DeliveryContext = {
+          platform,
+          config,
+          workers,
+          now: () => new Date(),
+          instance,
+          log,
+          isOutOfTime: () => deadline.aborted,
+          job: job && { ...job, stop: (reason) => early.abort(reason) },
+          progress(_id, ...progress) {
+            if (platform.jobs && !job && willBeLate(...progress))
+              early.abort(new Error(`it needs more than ${seconds} s`));
+          },
+        };
         if ("probe" in message)
           return import("./probe.js").then(({ answerProbe }) => answerProbe(context, stage, message));
         return work(context, message);

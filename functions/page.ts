@@ -11,6 +11,7 @@ export const withPage =
   (work: Work): Work =>
   async (context, message) => {
     await work(context, message);
+    if (context.isOutOfTime?.()) return;
     const { project, name } = context.instance.deployment.settings;
     await keepPage(context, message.id, flagsText({ project, deployment: name })).catch((error: unknown) =>
       context.log.warn({ event: "page_failed", dataset: message.id }, `its page was not written: ${messageOf(error)}`),

@@ -1,6 +1,6 @@
 import type { ObjectReader, ObjectStore } from "../model/store.js";
 import type { UptimeSource } from "../model/uptime.js";
-import type { StageMessage, Topic } from "./messages.js";
+import type { Stage, StageMessage, Topic } from "./messages.js";
 import type { DatasetState, HistoryEvent, State } from "./state.js";
 import type { Summary } from "./summary.js";
 
@@ -36,9 +36,15 @@ export interface Bus {
   publish(topic: Topic, message: StageMessage): Promise<void>;
 }
 
+export interface Jobs {
+  /** Starts a worker that has hours for one stage of one dataset. It may start twice, late or never. */
+  start(stage: Stage, message: StageMessage, ticket: string): Promise<void>;
+}
+
 export type Measurement =
   | { kind: "cycle"; discovered: number; driven: number }
   | { kind: "stage"; stage: Topic; seconds: number; state: DatasetState }
+  | { kind: "handover"; stage: Stage; state: DatasetState }
   | { kind: "judged"; state: DatasetState; checks: readonly { check: string; status: string }[] }
   | { kind: "outcome"; state: DatasetState };
 
@@ -64,4 +70,6 @@ export interface Platform {
   exclusive: boolean;
   /** The most datasets to have in the stages at once. Left out, the bus sets the pace. */
   capacity?: number;
+  /** Where work goes that this worker has no time or memory for. */
+  jobs?: Jobs;
 }

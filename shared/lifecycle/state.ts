@@ -112,6 +112,8 @@ export const datasetState = z.object({
   absent_since: z.string().nullable(),
   /** The worker that is on it. A claim lapses at `due_at`. */
   claim: z.string().nullable(),
+  /** The current stage's work is too much for a function, and goes to a job. */
+  handed_over: z.boolean().default(false),
   /** Failed attempts at the current stage, and what the last one failed with. */
   attempts: n,
   error: z.string().nullable(),

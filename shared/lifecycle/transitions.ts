@@ -78,6 +78,7 @@ export class Change {
       has_later_day: false,
       due_at: null,
       claim: null,
+      handed_over: false,
       intent: null,
       closed_by_operator: false,
       request: null,

@@ -5,6 +5,7 @@ import { parseStored } from "../../base/stored.js";
 import type { Metrics, Platform } from "../../lifecycle/ports.js";
 import { readJson } from "../../model/objects.js";
 import { FirestoreState } from "./firestore.js";
+import { cloudRunJobs } from "./jobs.js";
 import { CloudMetrics } from "./metrics.js";
 import { Monitoring } from "./monitoring.js";
 import { PubSubBus } from "./pubsub.js";
@@ -42,6 +43,7 @@ export class Deployment {
       metrics: new CloudMetrics({ deployment: settings.name, monitoring, state, uptime: uptimeSettings(), log }),
       exclusive: false,
       capacity: settings.capacity,
+      jobs: settings.jobRegion ? cloudRunJobs(settings) : undefined,
     };
   }
 

@@ -44,6 +44,8 @@ export class CloudMetrics implements Metrics {
     const dataset = about(measurement.state);
     if (measurement.kind === "outcome") {
       log?.info({ event: "outcome", ...dataset, state, reason }, `${id} is ${state}: ${reason}`);
+    } else if (measurement.kind === "handover") {
+      log?.info({ event: "handover", ...dataset }, `${id} was handed to the job of ${measurement.stage}`);
     } else if (measurement.kind === "stage") {
       log?.info({ event: "stage", ...dataset, state, seconds: measurement.seconds }, `${id} is ${state}`);
     } else {

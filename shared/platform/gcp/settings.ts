@@ -10,6 +10,8 @@ export interface DeploymentSettings {
   database: string;
   /** The most datasets to have in the stages at once. */
   capacity: number;
+  /** Where the stages' Cloud Run jobs are. Without it, no work is handed over. */
+  jobRegion?: string;
 }
 
 export interface UptimeSettings {
@@ -46,6 +48,7 @@ export function deploymentSettings(project: string, name: string, env = process.
     canonicalBucket: env.TICKGATE_CANONICAL_BUCKET || `${project}-${name}-canonical`,
     database: env.TICKGATE_DATABASE || name,
     capacity: Number(env.TICKGATE_MAX_IN_FLIGHT) || DEFAULT_CAPACITY,
+    jobRegion: env.TICKGATE_JOB_REGION ? named("a region", env.TICKGATE_JOB_REGION) : undefined,
   };
 }
 

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join, sep } from "node:path";
 import { FirestoreServer } from "./firestore.js";
+import { JobsServer } from "./jobs.js";
 import { MonitoringServer } from "./monitoring.js";
 import { PubSubServer } from "./pubsub.js";
 import { StorageServer } from "./storage.js";
@@ -18,12 +19,13 @@ export function filesIn(folder: string): Map<string, Buffer> {
   return new Map(files.map((path) => [path.split(sep).join("/"), readFileSync(join(folder, path))]));
 }
 
-/** Stand-ins for one project's four services, on loopback. */
+/** Stand-ins for one project's services, on loopback. */
 export class Cloud {
   readonly storage = new StorageServer();
   readonly firestore = new FirestoreServer();
   readonly pubsub = new PubSubServer();
   readonly monitoring = new MonitoringServer();
+  readonly jobs = new JobsServer();
 
   /** Points every Google client of this process, and of those that it starts, at the stand-ins. */
   static async start(): Promise<Cloud> {
@@ -37,6 +39,7 @@ export class Cloud {
       FIRESTORE_EMULATOR_HOST: await cloud.firestore.start(),
       PUBSUB_EMULATOR_HOST: await cloud.pubsub.start(),
       MONITORING_EMULATOR_HOST: await cloud.monitoring.start(),
+      CLOUD_RUN_EMULATOR_HOST: await cloud.jobs.start(),
     });
     cloud.reset();
     return cloud;
@@ -50,6 +53,7 @@ export class Cloud {
     this.pubsub.isGranted = () => true;
     this.monitoring.series = [];
     this.monitoring.written = [];
+    this.jobs.executions = [];
     for (const server of this.servers) server.fault = () => undefined;
     this.resetCounts();
   }
@@ -70,6 +74,6 @@ export class Cloud {
   }
 
   private get servers() {
-    return [this.storage, this.firestore, this.pubsub, this.monitoring];
+    return [this.storage, this.firestore, this.pubsub, this.monitoring, this.jobs];
   }
 }
