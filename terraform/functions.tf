@@ -30,6 +30,22 @@ locals {
       TICKGATE_UPTIME_FILTER  = var.uptime.filter
     } : name => value if var.uptime.enabled && value != null
   }
+
+  environment = {
+    for name, size in local.functions : name => merge(
+      {
+        TICKGATE_PROJECT         = var.project
+        TICKGATE_DEPLOYMENT      = var.name
+        TICKGATE_RAW_ROOT        = trimsuffix(var.raw_root, "/")
+        TICKGATE_TIMEOUT_SECONDS = local.timeout_seconds
+        TICKGATE_CPUS            = size.cpus
+        TICKGATE_BUNDLE          = local.bundle
+        TICKGATE_MAX_IN_FLIGHT   = local.max_in_flight
+        TICKGATE_JOB_REGION      = var.region
+      },
+      name == "validate" ? local.uptime_environment : {},
+    )
+  }
 }
 
 resource "google_cloudfunctions2_function" "function" {
@@ -46,6 +62,13 @@ resource "google_cloudfunctions2_function" "function" {
     entry_point       = each.key
     service_account   = google_service_account.account["build"].name
     docker_repository = google_artifact_registry_repository.images.id
+
+    # With automatic updates an image has no system or Node in it, and a job could not run it.
+    dynamic "on_deploy_update_policy" {
+      for_each = each.key == "discover" ? [] : [true]
+
+      content {}
+    }
 
     source {
       storage_source {
@@ -65,18 +88,7 @@ resource "google_cloudfunctions2_function" "function" {
     # A push from the same project to the run.app address counts as internal.
     ingress_settings = "ALLOW_INTERNAL_ONLY"
 
-    environment_variables = merge(
-      {
-        TICKGATE_PROJECT         = var.project
-        TICKGATE_DEPLOYMENT      = var.name
-        TICKGATE_RAW_ROOT        = trimsuffix(var.raw_root, "/")
-        TICKGATE_TIMEOUT_SECONDS = local.timeout_seconds
-        TICKGATE_CPUS            = each.value.cpus
-        TICKGATE_BUNDLE          = local.bundle
-        TICKGATE_MAX_IN_FLIGHT   = local.max_in_flight
-      },
-      each.key == "validate" ? local.uptime_environment : {},
-    )
+    environment_variables = local.environment[each.key]
 
     dynamic "secret_environment_variables" {
       for_each = each.key == "discover" && local.has_webhook ? ["TICKGATE_WEBHOOK"] : []

@@ -100,6 +100,27 @@ run "who_may_do_what" {
   }
 
   assert {
+    condition = toset([
+      for grant in google_cloud_run_v2_job_iam_member.starter : "${grant.name} ${grant.role} ${regex(":(.*)@", grant.member)[0]}"
+      ]) == toset([
+      for stage in ["validate", "normalize", "promote"] : "tickgate-${stage}-job roles/run.jobsExecutorWithOverrides tickgate-${stage}"
+    ])
+    error_message = "A stage may start its own job, and no other."
+  }
+
+  assert {
+    condition = alltrue([
+      for stage, job in google_cloud_run_v2_job.stage :
+      job.template[0].template[0].service_account == "tickgate-${stage}@my-project.iam.gserviceaccount.com" &&
+      job.template[0].template[0].max_retries == 0 &&
+      endswith(job.template[0].template[0].containers[0].image, "/stage:version_1") &&
+      length(google_cloudfunctions2_function.function[stage].build_config[0].on_deploy_update_policy) == 1 &&
+      job.template[0].template[0].timeout == "${one([for env in job.template[0].template[0].containers[0].env : env.value if env.name == "TICKGATE_TIMEOUT_SECONDS"])}s"
+    ])
+    error_message = "A job runs its function's whole image under the same account, and knows its own deadline."
+  }
+
+  assert {
     condition = alltrue([
       for name, subscription in google_pubsub_subscription.push :
       google_pubsub_subscription_iam_member.forwarder[name].subscription == subscription.name &&

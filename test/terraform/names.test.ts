@@ -5,6 +5,7 @@ import { DEFAULT_POLICY } from "../../shared/judge/config/schema.js";
 import { STALL_MS } from "../../shared/lifecycle/commit.js";
 import { STAGES } from "../../shared/lifecycle/messages.js";
 import { SETTINGS_FILE } from "../../shared/platform/gcp/deployment.js";
+import { jobName } from "../../shared/platform/gcp/jobs.js";
 import { CloudMetrics } from "../../shared/platform/gcp/metrics.js";
 import {
   DEFAULT_CAPACITY,
@@ -68,6 +69,7 @@ describe("the Terraform module and the code", () => {
     expect(filled(nameOf("google_storage_bucket", "work"))).toBe(settings.workBucket);
     expect(filled(nameOf("google_storage_bucket", "canonical"))).toBe(settings.canonicalBucket);
     expect(filled(nameOf("google_pubsub_topic", "topic"), "outcomes")).toBe(topicName(settings, "outcomes"));
+    expect(filled(nameOf("google_cloud_run_v2_job", "stage"), "promote")).toBe(jobName(settings, "promote"));
     expect([nameOf("google_firestore_database", "state"), settings.database]).toEqual(["var.name", "n"]);
     expect([first(/name += "(deployment\.json)"/), Number(first(/max_instances = optional\(number, (\d+)/))]).toEqual([
       SETTINGS_FILE,
@@ -87,7 +89,7 @@ describe("the Terraform module and the code", () => {
   });
 
   it("let a function time out before its claim lapses, and a stage give up before Pub/Sub does", () => {
-    expect(Number(first(/timeout_seconds = (\d+)/)) * 1000).toBeLessThan(STALL_MS);
+    expect(Number(first(/\n {2}timeout_seconds = (\d+)/)) * 1000).toBeLessThan(STALL_MS);
     expect(Number(first(/max_delivery_attempts = (\d+)/))).toBeGreaterThan(DEFAULT_POLICY.max_attempts);
   });
 

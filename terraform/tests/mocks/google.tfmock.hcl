@@ -4,6 +4,10 @@ mock_data "google_project" {
   defaults = { number = "123456789012" }
 }
 
+mock_data "google_cloud_run_v2_service" {
+  defaults = { template = [{ containers = [{ image = "us-central1-docker.pkg.dev/my-project/tickgate/stage:version_1" }] }] }
+}
+
 mock_resource "google_monitoring_dashboard" {
   defaults = { id = "projects/123456789012/dashboards/overview" }
 }
