@@ -5,7 +5,12 @@ import { UsageError } from "../shared/base/errors.js";
 import { firstIssue } from "../shared/base/stored.js";
 import { type Config, loadConfig } from "../shared/judge/config/config.js";
 import { Deployment } from "../shared/platform/gcp/deployment.js";
-import { BUNDLED_CONFIG, DEFAULT_DEPLOYMENT, deploymentSettings } from "../shared/platform/gcp/settings.js";
+import {
+  BUNDLE_ROOT,
+  BUNDLED_CONFIG,
+  DEFAULT_DEPLOYMENT,
+  deploymentSettings,
+} from "../shared/platform/gcp/settings.js";
 import { Workers } from "../shared/platform/threads/workers.js";
 
 /** What one running function keeps from one delivery to the next. */
@@ -28,7 +33,7 @@ const environment = z.object({
 export async function openInstance(): Promise<Instance> {
   const { data: env, error } = environment.safeParse(process.env);
   if (error) throw new UsageError(`the function's environment is wrong: ${firstIssue(error)}`);
-  const bundled = fileURLToPath(new URL(`../../${BUNDLED_CONFIG}`, import.meta.url));
+  const bundled = fileURLToPath(new URL(BUNDLED_CONFIG, BUNDLE_ROOT));
   const config = await loadConfig(env.TICKGATE_CONFIG || (existsSync(bundled) ? bundled : undefined));
   return {
     deployment: new Deployment(deploymentSettings(env.TICKGATE_PROJECT, env.TICKGATE_DEPLOYMENT)),

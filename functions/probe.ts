@@ -8,7 +8,7 @@ import type { ProbeAnswer, ProbeRequest } from "../shared/lifecycle/probe.js";
 import { probeName } from "../shared/lifecycle/probe.js";
 import { jsonBytes } from "../shared/model/objects.js";
 import type { ObjectReader, ObjectStore } from "../shared/model/store.js";
-import { topicName } from "../shared/platform/gcp/settings.js";
+import { BUNDLE_ROOT, topicName } from "../shared/platform/gcp/settings.js";
 import { inventoryId } from "../shared/platform/local/inventory.js";
 import type { DeliveryContext } from "./delivery.js";
 
@@ -72,7 +72,7 @@ export async function answerProbe(
   const answer: ProbeAnswer = {
     version: MESSAGE_VERSION,
     product_version: PRODUCT_VERSION,
-    bundle: inventoryId(fileURLToPath(new URL("../..", import.meta.url))) ?? null,
+    bundle: inventoryId(fileURLToPath(BUNDLE_ROOT)) ?? null,
     applied_bundle: process.env.TICKGATE_BUNDLE?.split(" ")[0] ?? null,
     grants,
   };

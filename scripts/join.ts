@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { type BuildOptions, build } from "rolldown";
 
-// Replaces four entry points that tsc wrote by a few bundled files. They start in half the time. And V8 treats a
+// Replaces the entry points that tsc wrote by a few bundled files. They start in half the time. And V8 treats a
 // constant or a function of the same file as fixed, while it looks an imported one up at each use.
 
 const entries = (...names: string[]): Record<string, string> =>
@@ -12,7 +12,15 @@ const entries = (...names: string[]): Record<string, string> =>
 const common: BuildOptions = { platform: "node", external: /^(?!zod$|@oxc-project|\w:)[@\w]/ };
 const ZOD_NOTICE = `/*! This file holds zod.\n\n${readFileSync("node_modules/zod/LICENSE", "utf8")}*/`;
 
+const banner = ({ moduleIds }: { moduleIds: string[] }): string =>
+  moduleIds.some((id) => /[/\\]zod[/\\]/.test(id)) ? ZOD_NOTICE : "";
+
 await build([
+  {
+    ...common,
+    input: entries("functions/index", "functions/job"),
+    output: { dir: "dist", chunkFileNames: "bundled/of/functions/[name].js", banner },
+  },
   {
     ...common,
     // Together, so that a user's module shares the command line's code.
@@ -20,7 +28,7 @@ await build([
     output: {
       dir: "dist",
       chunkFileNames: "bundled/of/main/[name].js",
-      banner: ({ moduleIds }) => (moduleIds.some((id) => /[/\\]zod[/\\]/.test(id)) ? ZOD_NOTICE : ""),
+      banner,
     },
   },
   {

@@ -1,4 +1,5 @@
 import { parseArgs } from "node:util";
+import { sumOf } from "../../shared/base/numbers.js";
 import { usableCpus } from "../../shared/platform/threads/cpus.js";
 import { archive } from "../../shared/sample/archive.js";
 import { type DayOptions, sampleDay } from "../../shared/sample/day.js";
@@ -48,13 +49,21 @@ async function deployed(root: string, functions: Record<string, Functions>): Pro
     stages[name] = (stages[name] ?? 0) + seconds;
     return true;
   });
+  const cpu = async (): Promise<number> => sumOf(await Promise.all(Object.values(functions).map((one) => one.cpu())));
+  const cpuBefore = await cpu();
   const before = process.cpuUsage();
   const wall = await secondsOf(() => subscriptions.tick().drain());
   const { user, system } = process.cpuUsage(before);
   const [outcome] = cloud.pubsub.on("outcomes");
   if (outcome?.state !== "promoted") throw new Error(`the day was not promoted: ${JSON.stringify(outcome)}`);
   const servers = (user + system) / 1e6;
-  return { ...stages, wall, "servers' CPU": servers, net: wall - servers / usableCpus() };
+  return {
+    ...stages,
+    wall,
+    "handlers' CPU": (await cpu()) - cpuBefore,
+    "servers' CPU": servers,
+    net: wall - servers / usableCpus(),
+  };
 }
 
 async function coldAndWarm(root: string): Promise<Record<string, number>[]> {

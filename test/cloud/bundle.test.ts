@@ -60,13 +60,12 @@ it("runs each function from the bundle under its config, with production depende
   expect(started.validate.logs()).toContainEqual(expect.objectContaining({ dataset: KALSHI, check: "large_trades" }));
 
   const NEEDED_BY = {
-    "/@google-cloud/monitoring/": ["discover", "validate"],
     "/parquet-wasm/": ["promote"],
     "/wasm-zstd/": ["normalize"],
-    "/functions/validate/validate.js": ["validate"],
-    "/functions/discover/discover.js": ["discover"],
-    "/functions/normalize/": ["normalize"],
-    "/functions/promote/promote.js": ["promote"],
+    "/functions/validate.js": ["validate"],
+    "/functions/discover.js": ["discover"],
+    "/functions/normalize.js": ["normalize"],
+    "/functions/promote.js": ["promote"],
     "/libsql/": [],
     "/commander/": [],
   };

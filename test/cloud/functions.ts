@@ -60,6 +60,13 @@ export class Functions {
     await this.reply();
   }
 
+  /** The processor time that the process has used, in seconds. */
+  async cpu(): Promise<number> {
+    this.child.send({});
+    const { user, system } = await this.reply<NodeJS.CpuUsage>();
+    return (user + system) / 1e6;
+  }
+
   /** The URL of every script that the process has loaded. */
   loaded(): Promise<string[]> {
     this.child.send({ loaded: true });

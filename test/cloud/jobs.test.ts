@@ -8,6 +8,7 @@ import { writeDay } from "../support/days.js";
 import { tempFolder } from "../support/folder.js";
 import { KALSHI, rawDays } from "./days.js";
 import { PROJECT, RAW, RAW_ROOT } from "./servers/cloud.js";
+import { status } from "./servers/grpc.js";
 import { useFunctions } from "./use-functions.js";
 
 const deployed = useFunctions();
@@ -22,7 +23,12 @@ const cure = () => {
 
 /** Runs the built entry point as Cloud Run would, with the newest execution's variables. */
 function startJob(execution = deployed.cloud.jobs.executions.at(-1)) {
-  const env = { TICKGATE_PROJECT: PROJECT, TICKGATE_RAW_ROOT: RAW_ROOT, TICKGATE_RENEW_SECONDS: "0.2", ...execution };
+  const env = {
+    TICKGATE_PROJECT: PROJECT,
+    TICKGATE_RAW_ROOT: RAW_ROOT,
+    TICKGATE_RENEW_SECONDS: "0.2",
+    ...execution.env,
+  };
   const child = spawn(process.execPath, ["dist/functions/job.js"], {
     env: { ...process.env, ...env },
     stdio: "ignore",
@@ -59,7 +65,7 @@ it("hands over a day that outlasts its function, keeps the next day waiting, and
     .poll(async () => (await stateOf(first)).version, { timeout: 60_000 })
     .toBeGreaterThan(handed.version + 3);
   await subscriptions.seek().drain();
-  expect(cloud.jobs.calls).toEqual(["tickgate-validate-job"]);
+  expect(cloud.jobs.executions).toMatchObject([{ job: "tickgate-validate-job" }]);
   expect(await deployed.states()).toEqual({ [first]: "in_validation", [second]: "discovered" });
 
   doomed.child.kill("SIGKILL");
@@ -95,7 +101,9 @@ it("hands over each stage and a replay whose function died, and counts no failur
   await platform.state.put(asked.set({ request: { kind: "replay", actor: "ada", reason: "why", at: NOW } }).next, []);
   await platform.bus.publish("validate", { version: 1, id: KALSHI, revision: 1 });
   expect(await inJob()).toMatchObject({ state: "promoted", request: null, claim: null });
-  expect(cloud.jobs.calls).toEqual(["validate", "normalize", "promote", "validate"].map((s) => `tickgate-${s}-job`));
+  expect(cloud.jobs.executions.map(({ job }) => job)).toEqual(
+    ["validate", "normalize", "promote", "validate"].map((s) => `tickgate-${s}-job`),
+  );
 }, 180_000);
 
 it("tries the function again when its job cannot be started", async () => {
@@ -104,7 +112,7 @@ it("tries the function again when its job cannot be started", async () => {
   cloud.upload(rawDays([KALSHI]));
   await subscriptions.tick().drainUpTo("validate");
   await abandon();
-  cloud.jobs.fault = () => 403;
+  cloud.jobs.fault = () => status.PERMISSION_DENIED;
   await subscriptions.drain();
   expect(deployed.functions.logs()).toContainEqual(
     expect.objectContaining({ event: "failed", message: expect.stringContaining("tickgate-validate-job: 403") }),

@@ -50,7 +50,7 @@ describe("the four handlers give a local run's canonical bytes", () => {
     await subscriptions.tick().drain();
     await expectDone();
     expect(changes).toEqual(
-      new Set([`validate ${WORK}`, `normalize ${WORK}`, `promote ${WORK}`, `promote ${CANONICAL}`]),
+      new Set([`discover ${WORK}`, `validate ${WORK}`, `normalize ${WORK}`, `promote ${WORK}`, `promote ${CANONICAL}`]),
     );
     expect(cloud.pubsub.on("outcomes")).toHaveLength(3);
     expect(subscriptions.refused).toBe(0);
@@ -84,7 +84,9 @@ describe("the four handlers give a local run's canonical bytes", () => {
     cloud.resetCounts();
     await subscriptions.seek().drain();
     const isLook = ({ kind, bucket }) => /list|stat/.test(kind) || (kind === "read" && bucket === WORK);
-    expect(cloud.storage.calls.filter((call) => !isLook(call))).toEqual([]);
+    expect(cloud.storage.calls.filter((call) => !isLook(call))).toMatchObject([
+      { name: "reports/tickgate-cycles.json" },
+    ]);
     expect([cloud.firestore.writes, cloud.pubsub.published.length]).toEqual([0, published]);
     await expectDone();
   });

@@ -25,7 +25,7 @@ async function loadedScripts() {
 process.on("disconnect", () => process.exit());
 process.on("message", async ({ now, loaded }) => {
   if (now) shift += Date.parse(now) - Date.now();
-  process.send(loaded ? await loadedScripts() : []);
+  process.send(loaded ? await loadedScripts() : process.cpuUsage());
 });
 
 await import(pathToFileURL(entry).href);

@@ -1,4 +1,8 @@
+import { type GaxiosError, request } from "gaxios";
+import { brokenConnection } from "./requests.js";
 import { storageClient } from "./storage.js";
+
+/** For the services of which one or two calls are needed. Their own clients would each take long to load. */
 
 const TIMEOUT_MS = 30_000;
 
@@ -8,15 +12,16 @@ export interface Service {
   standIn: string;
 }
 
-/** One call of a JSON API, with the storage client's credentials. An error has the HTTP status as its `code`. */
-export async function callApi<T>({ host, standIn }: Service, path: string, body?: object): Promise<T> {
+/** A GET, or a POST of `data`, with the storage client's credentials. A refusal has the HTTP status as its `code`. */
+export async function callApi<T>({ host, standIn }: Service, path: string, data?: object): Promise<T> {
   const local = process.env[standIn];
   const url = local ? `http://${local}/${path}` : `https://${host}/${path}`;
-  const headers = new Headers(local ? {} : await storageClient().authClient.getRequestHeaders(url));
-  headers.set("content-type", "application/json");
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await fetch(url, { method: body ? "POST" : "GET", headers, body: JSON.stringify(body), signal });
-  if (response.ok) return (await response.json()) as T;
-  const reason = (await response.text()).replace(/\s+/g, " ");
-  throw Object.assign(new Error(`${response.status} ${reason}`), { code: response.status });
+  const headers = local ? {} : await storageClient().authClient.getRequestHeaders(url);
+  try {
+    return (await request<T>({ url, method: data ? "POST" : "GET", headers, data, timeout: TIMEOUT_MS })).data;
+  } catch (error) {
+    // Not the error itself, which holds the request.
+    const { status, message } = error as GaxiosError;
+    throw status ? Object.assign(new Error(`${status} ${message}`), { code: status }) : brokenConnection(message);
+  }
 }

@@ -25,6 +25,9 @@ export const DEFAULT_DEPLOYMENT = "tickgate";
 /** As many as a stage has instances by default, so that no push finds them all busy. */
 export const DEFAULT_CAPACITY = 3;
 
+/** The bundle that this code runs from. The functions' joined files lie as deep in it as this one. */
+export const BUNDLE_ROOT = new URL("../../../../", import.meta.url);
+
 /** Where the bundle keeps the config, from its root. */
 export const BUNDLED_CONFIG = "deployed-config/tickgate.yaml";
 

@@ -19,7 +19,7 @@ export abstract class GrpcServer {
   fault: (method: string, request: object) => GrpcFault = () => undefined;
   private readonly server = new grpc.Server();
 
-  protected serve(client: string, protos: string, name: string, methods: Record<string, Method>): void {
+  private serve(client: string, protos: string, name: string, methods: Record<string, Method>): void {
     const build = join(dirname(createRequire(import.meta.url).resolve(client)), "..");
     const json = JSON.parse(readFileSync(join(build, "protos", protos), "utf8"));
     const service = fromJSON(json, { longs: String, enums: String })[name] as grpc.ServiceDefinition;

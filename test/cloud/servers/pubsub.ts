@@ -1,4 +1,4 @@
-import { GrpcServer } from "./grpc.js";
+import { RestServer, type Routes } from "./rest.js";
 
 export interface Published {
   /** The topic's full name, which is also the path that it is pushed to. */
@@ -9,20 +9,24 @@ export interface Published {
 }
 
 /** Takes what is published, and keeps it as a topic with retention does. Pushing it is the caller's job. */
-export class PubSubServer extends GrpcServer {
+export class PubSubServer extends RestServer {
   published: Published[] = [];
   isGranted = (_topic: string): boolean => true;
 
-  start(): Promise<string> {
-    this.serve("google-gax", "iam_service.json", "google.iam.v1.IAMPolicy", {
-      TestIamPermissions: ({ resource, permissions }) => ({ permissions: this.isGranted(resource) ? permissions : [] }),
-    });
-    return this.listen("@google-cloud/pubsub", "protos.json", "google.pubsub.v1.Publisher", {
-      Publish: ({ topic, messages }: { topic: string; messages: Pick<Published, "data" | "attributes">[] }) => ({
-        messageIds: messages.map((message) => this.add({ ...message, topic }).messageId),
+  protected readonly routes: Routes = {
+    TestIamPermissions: [
+      /^POST \/v1\/(?<topic>projects\/[^/]+\/topics\/[^/]+):testIamPermissions$/,
+      ({ topic, permissions }) => (this.isGranted(topic) ? { permissions } : {}),
+    ],
+    Publish: [
+      /^POST \/v1\/(?<topic>projects\/[^/]+\/topics\/[^/]+):publish$/,
+      ({ topic, messages }: { topic: string; messages: { data: string }[] }) => ({
+        messageIds: messages.map(
+          (sent) => this.add({ ...sent, data: Buffer.from(sent.data, "base64"), topic }).messageId,
+        ),
       }),
-    });
-  }
+    ],
+  };
 
   add(message: Omit<Published, "messageId">): Published {
     const published = { ...message, messageId: String(this.published.length + 1) };
