@@ -1,4 +1,4 @@
-import type { StageMessage, Topic } from "../../shared/lifecycle/messages.js";
+import type { Stage, StageMessage, Topic } from "../../shared/lifecycle/messages.js";
 import type { Platform } from "../../shared/lifecycle/ports.js";
 import { datasetState } from "../../shared/lifecycle/state.js";
 import { summarize } from "../../shared/lifecycle/summary.js";
@@ -15,6 +15,7 @@ export interface Services {
   database: Database;
   capacity: number | undefined;
   publish(topic: Topic, message: StageMessage): void;
+  startJob?(stage: Stage, message: StageMessage, ticket: string): void;
 }
 
 type Caller = Pick<Process, "call">;
@@ -66,6 +67,10 @@ export function platformOf(caller: Caller, services: Services, exclusive: boolea
     bus: {
       publish: (topic, message) =>
         caller.call(`bus.publish ${topic} ${message.id}`, () => services.publish(topic, structuredClone(message))),
+    },
+    jobs: services.startJob && {
+      start: (stage, message, ticket) =>
+        caller.call(`jobs.start ${stage} ${message.id}`, () => services.startJob?.(stage, message, ticket)),
     },
     metrics: { uptime: () => caller.call("metrics.uptime", () => undefined), record: async () => {} },
   };

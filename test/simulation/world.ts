@@ -25,6 +25,9 @@ const HANDLERS = {
   promote,
 };
 
+/** With a ticket, it is the start of a job, which like a message can be late, lost or repeated. */
+type Start = Delivery & { ticket?: string };
+
 /** Without an end date, each day that the clock passes would be registered as absent. */
 const REQUEST = { root: ROOT, from: DATES[0], to: DATES.at(-1) };
 
@@ -38,6 +41,7 @@ export class World implements Services {
   readonly random: Random;
   readonly isLocal: boolean;
   readonly capacity: number | undefined;
+  readonly startJob: Services["startJob"];
   readonly configs: Config[];
   readonly invariants: Invariants;
   config: Config;
@@ -57,6 +61,12 @@ export class World implements Services {
     this.database = new Database(compareAndSet);
     this.isLocal = seed % 5 === 0;
     this.capacity = this.isLocal ? undefined : this.pick([1, 3]);
+    if (!this.isLocal && seed % 2 === 1) {
+      this.startJob = (stage, message, ticket) => {
+        this.note("handover", `${stage} ${message.id}`);
+        this.enqueue({ stage, message, ticket });
+      };
+    }
     const policy = { max_attempts: this.pick([1, 2, 5]), give_up_after_minutes: this.pick([0, 0, 60]) };
     this.configs = CONFIGS.map((_, index) => configOf(index, policy));
     this.config = this.configs[0];
@@ -89,13 +99,18 @@ export class World implements Services {
     this.enqueue({ stage: topic, message });
   }
 
-  enqueue(delivery: Delivery, delay = 0): void {
+  enqueue(delivery: Start, delay = 0): void {
     this.waiting.push({ ...delivery, notBefore: this.step + delay });
   }
 
   /** A delivery that is not acknowledged comes again. */
-  deliver(delivery: Delivery): Promise<void> {
-    const { stage, message } = delivery;
+  deliver(delivery: Start): Promise<void> {
+    const { stage, message, ticket } = delivery;
+    if (ticket) {
+      // The schedule's clock is not the timers', so the claim is never renewed.
+      const job = { ticket, renewMs: 2 ** 30, stop() {} };
+      return this.start(stage, (context) => ({ ...HANDLERS, validate })[stage]({ ...context, job }, message));
+    }
     if (this.isLocal)
       return this.inWorkspace(stage, (context) =>
         context.platform.bus.publish(stage, message).then(() => drain(context)),
