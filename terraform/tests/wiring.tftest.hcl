@@ -56,6 +56,7 @@ run "wiring" {
       TICKGATE_CPUS            = "2"
       TICKGATE_BUNDLE          = "${filesha256("./tests/bundle/tickgate-files.json")} ${filesha256(data.archive_file.bundle.output_path)}"
       TICKGATE_MAX_IN_FLIGHT   = "3"
+      TICKGATE_JOB_REGION      = "us-central1"
       TICKGATE_UPTIME_PROJECT  = "my-project"
     })
     error_message = "A function is told where it runs."

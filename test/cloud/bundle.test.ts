@@ -63,7 +63,6 @@ it("runs each function from the bundle under its config, with production depende
     "/parquet-wasm/": ["promote"],
     "/wasm-zstd/": ["normalize"],
     "/functions/validate.js": ["validate"],
-    "/functions/discover.js": ["discover"],
     "/functions/normalize.js": ["normalize"],
     "/functions/promote.js": ["promote"],
     "/libsql/": [],

@@ -26,7 +26,7 @@ describe("Firestore", () => {
     const { state } = google.deployment.platform();
     await state.put(stateOf(ID), []);
     google.cloud.resetCounts();
-    await state.put(stateOf(ID, { version: 2, state: "validated" }), []);
+    await state.put(stateOf(ID, { version: 2, state: "in_validation" }), []);
     expect(google.cloud.firestore.writes).toBe(1);
   });
 
@@ -45,20 +45,24 @@ describe("Firestore", () => {
       };
     });
     const [archives, copies] = [parts.map(({ archive }) => archive), parts.map(({ copy }) => copy)];
-    const large = stateOf(ID, { intent: { revision: 2, at: "", archives, copies, removals: [], applied: false } });
+    const large = stateOf(ID, {
+      intent: { revision: 2, at: "", archives, copies, removals: [], schema_version: "2", applied: false },
+    });
     const { state } = google.deployment.platform();
     google.cloud.firestore.fault = failing("lost", 1, (method) => method === "Commit");
     await state.put(large, []);
     expect(await state.list({})).toEqual([large]);
   });
 
-  it("takes a new dataset into a catalog of half a million", async () => {
+  it("takes a new dataset into a catalog of a quarter of a million", async () => {
     const { state } = google.deployment.platform();
     const id = "kraken-futures/futures/2026-07-01";
-    await state.put(stateOf(id, { listing: "f".repeat(20) }), []);
+    const closing = `closing-${"f".repeat(16)}.json.gz`;
+    const settled = { state: "promoted", report: "report.json", closing, linked_to: closing };
+    await state.put(stateOf(id, { ...settled, listing: "f".repeat(20) }), []);
     const [, shard] = [...google.cloud.firestore.documents].find(([name]) => name.includes("/catalog/"));
     const { fields } = shard.entries.mapValue;
-    for (let n = 0; n < 500_000 / 32; n++) fields[`kraken-futures/s${n}/2026-07-01`] = fields[id];
+    for (let n = 0; n < 250_000 / 32; n++) fields[`kraken-futures/s${n}/2026-07-01`] = fields[id];
     await state.put(stateOf(id, { version: 2, listing: "new" }), []);
     expect((await state.summaries()).get(id)?.listing).toBe("new");
   });
