@@ -171,6 +171,6 @@ describe("Kalshi's own numbers", () => {
     const withOk = (ok: number) => gaps(select, "1.3.0", converted({ trade: 1000 }, { lines_no_schema: { ok } }));
     expect(await withOk(100)).toMatchObject({ status: "pass", incidents: [] });
     expect(await withOk(10)).toMatchObject({ status: "fail", metrics: { missing: 90 } });
-    expect(await withOk(0)).toMatchObject({ status: "warn", incidents: [] });
+    expect(await withOk(0)).toMatchObject({ status: "warn", incidents: [{ severity: "warn", affects: "trades" }] });
   });
 });
