@@ -43,7 +43,11 @@ const foresee = (ids: readonly string[], options: Options): Promise<Replayed[]> 
   inspecting(options, async (context) =>
     mapConcurrently(await choose(context.platform, ids, options), Math.max(1, context.workers.threads), (before) =>
       forecast(context, before).then(
-        ({ judgement, ...after }) => ({ before, after, skipped: judgement ? null : after.reason }),
+        ({ judgement, ...after }) => {
+          const twins = context.config.twinsOf(judgement?.hold?.held_by ?? [], before.feed, before.stream);
+          for (const twin of twins) note(`${before.id}: ${twin}`);
+          return { before, after, skipped: judgement ? null : after.reason };
+        },
         (error: unknown) => ({ before, after: before, error: messageOf(error) }),
       ),
     ),
