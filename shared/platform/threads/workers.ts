@@ -49,7 +49,7 @@ export class Workers implements TaskRunner {
   }
 
   private poolFor(name: string, pool: Pool): Pool {
-    if (name === "decodeLines" || this.expected < WORTH_THREADS) return pool;
+    if (name.startsWith("decode") || this.expected < WORTH_THREADS) return pool;
     // Parts are encoded while lines are decoded. On a thread of its own, that code is compiled once and delays no block.
     const isApart = name === "encodePart";
     if (!isApart && pool.load < 1) return pool;
