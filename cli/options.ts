@@ -110,9 +110,10 @@ export function parseInterval(text: string): number {
 }
 
 export const commonOptions = (): Option[] => [
-  new Option("--config <file>", "limits and policy, as YAML or JSON (default: a workspace's tickgate.yaml)").env(
-    "TICKGATE_CONFIG",
-  ),
+  new Option(
+    "--config <file>",
+    "limits and policy, as YAML or JSON (default, for a command with --workspace: its tickgate.yaml)",
+  ).env("TICKGATE_CONFIG"),
   new Option("--json", "print one JSON document"),
 ];
 

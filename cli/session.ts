@@ -5,9 +5,9 @@ import type { Context } from "../shared/lifecycle/context.js";
 import type { Platform } from "../shared/lifecycle/ports.js";
 import { lockWorkspace } from "../shared/platform/local/workspace.js";
 import { openUptimeSource } from "../shared/platform/uptime.js";
-import { Lanes } from "./lanes.js";
 import { isDeployed, type WorkspaceOptions } from "./options.js";
 import { openProgress } from "./progress.js";
+import { StagePool } from "./stage-pool.js";
 import { note } from "./terminal.js";
 import { workers } from "./threads.js";
 import { viewing } from "./view.js";
@@ -25,9 +25,9 @@ export async function inWorkspace<T>(
   const platform = await lockWorkspace(options.workspace, metrics, () =>
     note(`waiting for another run in ${options.workspace} to end`),
   );
-  const lanes = new Lanes(options, Math.max(0, workers.threads - 1));
-  return inContext(options, config, platform, (context) => work({ ...context, lanes })).finally(async () => {
-    await lanes.close();
+  const stageThreads = new StagePool(options, Math.max(0, workers.threads - 1));
+  return inContext(options, config, platform, (context) => work({ ...context, stageThreads })).finally(async () => {
+    await stageThreads.close();
     platform.close();
   });
 }

@@ -11,7 +11,7 @@ import { STAGE_CODE } from "./stages.js";
 
 export interface EmbeddedContext extends Context {
   platform: Workspace;
-  lanes?: StageThreads;
+  stageThreads?: StageThreads;
 }
 
 /** Other threads that can run whole stages. */
@@ -28,10 +28,10 @@ export interface Failure {
 
 /** Delivers messages until none is left. A stage that throws is not tried again until the next run. */
 export function drain(context: EmbeddedContext): Promise<Failure[]> {
-  const { platform, workers, lanes } = context;
-  return platform.bus.drain(Math.max(1, workers.threads) + (lanes?.count ?? 0), (delivery) => {
+  const { platform, workers, stageThreads } = context;
+  return platform.bus.drain(Math.max(1, workers.threads) + (stageThreads?.count ?? 0), (delivery) => {
     const here = (): Promise<void> => STAGE_CODE[delivery.stage](context, delivery.message);
-    return lanes ? lanes.run(context, delivery, here) : here();
+    return stageThreads ? stageThreads.run(context, delivery, here) : here();
   });
 }
 

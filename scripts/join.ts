@@ -24,7 +24,7 @@ await build([
   {
     ...common,
     // Together, so that a user's module shares the command line's code.
-    input: entries("cli/main", "cli/lane", "shared/index"),
+    input: entries("cli/main", "cli/stage-thread", "shared/index"),
     output: {
       dir: "dist",
       chunkFileNames: "bundled/of/main/[name].js",

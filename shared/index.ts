@@ -24,11 +24,13 @@ export interface JudgeOptions extends Extension {
  * or option throws a `UsageError`.
  */
 export async function judge(paths: string | readonly string[], options: JudgeOptions = {}): Promise<Report> {
-  const { feed, source, threads, checks, venues, config: given } = options;
+  const { feed, source, checks, venues, recorders, config: given } = options;
   if (source && !SOURCE_CHOICES.includes(source)) {
     throw new UsageError(`unknown source "${source}": the sources are ${SOURCE_CHOICES.join(", ")}`);
   }
-  const catalog = extend(BUILT_IN, { checks, venues }, "the options");
+  const catalog = extend(BUILT_IN, { checks, venues, recorders }, "the options");
+  // A recorder that code has passed exists on the calling thread alone.
+  const threads = recorders?.length ? 0 : options.threads;
   const config = await (typeof given === "object"
     ? configOf(given, "the config", ".", catalog)
     : loadConfig(given, catalog));

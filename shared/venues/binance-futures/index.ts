@@ -76,6 +76,7 @@ const markPrice = data("markPriceUpdate", "quotes", {
     mark_price: f.required(f.doubleString("p")),
     index_price: f.optional(f.doubleString("i")),
     funding_rate: f.optional(f.doubleString("r")),
+    relative_funding_rate: f.optional(f.doubleString("r")),
     next_funding_time: f.optional(time("T")),
   },
   unused: [...ENVELOPE, "P", "ap"],

@@ -72,6 +72,7 @@ const ticker = data("tickers", "quotes", {
     index_price: f.optional(f.doubleString("indexPrice")),
     open_interest: f.optional(f.doubleString("openInterest")),
     funding_rate: f.optional(f.doubleString("fundingRate")),
+    relative_funding_rate: f.optional(f.doubleString("fundingRate")),
     next_funding_time: f.optional(f.millis("nextFundingTime")),
     is_snapshot,
   },

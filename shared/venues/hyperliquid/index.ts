@@ -54,6 +54,7 @@ const context = (type: string): Message =>
       mark_price: f.required(f.doubleString("markPx")),
       index_price: f.optional(f.doubleString("oraclePx")),
       funding_rate: f.optional(f.doubleString("funding")),
+      relative_funding_rate: f.optional(f.doubleString("funding")),
       open_interest: f.optional(f.doubleString("openInterest")),
       volume: f.optional(f.doubleString("dayBaseVlm")),
       volume_quote: f.optional(f.doubleString("dayNtlVlm")),

@@ -56,7 +56,15 @@ export const BINANCE_FUTURES: WireShape[] = [
   {
     name: "a mark price",
     line: event("markPriceUpdate", `"p":"2100.5","i":"2100.25","P":"2100","r":"-0.0001","T":${MILLIS + 60_000}`),
-    quotes: [{ ...MARK, index_price: 2100.25, funding_rate: -0.0001, next_funding_time: "00:06:00" }],
+    quotes: [
+      {
+        ...MARK,
+        index_price: 2100.25,
+        funding_rate: -0.0001,
+        relative_funding_rate: -0.0001,
+        next_funding_time: "00:06:00",
+      },
+    ],
   },
   {
     name: "a list of mark prices, with no funding",

@@ -56,6 +56,7 @@ export const BYBIT: WireShape[] = [
         last_price: "2100.1",
         mark_price: 2100.15,
         funding_rate: -0.0001,
+        relative_funding_rate: -0.0001,
         next_funding_time: "00:05:00",
       },
     ],

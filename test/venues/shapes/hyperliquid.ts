@@ -58,7 +58,15 @@ export const HYPERLIQUID: WireShape[] = [
       "activeAssetCtx",
       '{"coin":"ETH","ctx":{"markPx":"2100.5","oraclePx":"2100","funding":"0.0000125","midPx":null,"impactPxs":["1","2"]}}',
     ),
-    quotes: [{ instrument: "ETH", mark_price: 2100.5, index_price: 2100, funding_rate: 0.0000125 }],
+    quotes: [
+      {
+        instrument: "ETH",
+        mark_price: 2100.5,
+        index_price: 2100,
+        funding_rate: 0.0000125,
+        relative_funding_rate: 0.0000125,
+      },
+    ],
   },
   { name: "every mid", line: frame("allMids", '{"mids":{"ETH":"2100.15"}}'), class: "other" },
   { name: "the greeting", line: "Websocket connection established.", class: "control" },

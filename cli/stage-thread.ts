@@ -10,28 +10,28 @@ import { Workers } from "../shared/platform/threads/workers.js";
 import { openUptimeSource } from "../shared/platform/uptime.js";
 import type { WorkspaceOptions } from "./options.js";
 
-/** A lane's entry point. The process that started it holds the workspace's lock. */
+/** The entry point of a thread that runs whole stages. The process that started it holds the workspace's lock. */
 
-export interface LaneOrder {
+export interface StageOrder {
   delivery: Delivery;
   options: Pick<WorkspaceOptions, "workspace" | "config" | "source" | "now">;
 }
 
-export interface LaneAnswer {
+export interface StageAnswer {
   published: { topic: Topic; message: StageMessage }[];
   error?: string;
 }
 
 let opened: Promise<Context> | undefined;
 
-async function open(options: LaneOrder["options"]): Promise<Context> {
+async function open(options: StageOrder["options"]): Promise<Context> {
   const config = (await loadConfig(options.config)).withSource(options.source);
   const platform = { ...viewWorkspace(options.workspace, await openUptimeSource(config.uptimeFile)), exclusive: true };
   return { platform, config, workers: new Workers(0), now: () => options.now ?? new Date() };
 }
 
-export default async function lane({ delivery, options }: LaneOrder): Promise<LaneAnswer> {
-  const published: LaneAnswer["published"] = [];
+export default async function stageThread({ delivery, options }: StageOrder): Promise<StageAnswer> {
+  const published: StageAnswer["published"] = [];
   const bus: Bus = { publish: async (topic, message) => void published.push({ topic, message }) };
   try {
     opened ??= open(options);
