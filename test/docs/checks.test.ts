@@ -17,7 +17,7 @@ of evidence, each with its file and 1-based line. \`tickgate checks\` prints thi
 | \`skip\` | There was nothing to judge, and \`detail\` says why |
 
 Every structural check runs, even when one fails. The market checks are judged only if none fails, or every failure is
-waived. Set a limit as \`limits.{check}.{limit}\` in the [config](configuration.md), where a share is a number from 0 to 1.`;
+waived. Set a limit as \`limits.{check}.{limit}\` in the [config](configuration.md), where a share is from 0 to 1, or a percentage.`;
 
 function section({ name, title, about, rule, remedy, limits }: CheckDescription): string {
   const rows = limits.map((limit) => `| \`${limit.name}\` | ${limit.shown} | ${limit.about} |`);
