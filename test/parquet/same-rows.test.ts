@@ -12,7 +12,7 @@ const rowsOf = (canonical: string, table: string, lost: string[]) =>
   );
 
 // Today's connectors publish none of these. The converter has no type for them, and so would count them as lost.
-const UNPUBLISHED = ["pong", "heartbeat", "method", "result", "bookTicker", "depthSnapshot"];
+const UNPUBLISHED = ["pong", "heartbeat", "method", "result", "bookTicker", "depthSnapshot", "depthUpdate"];
 const edit = (lines) => renumbered(lines.filter(({ type }) => !UNPUBLISHED.includes(type)));
 
 test.each([
