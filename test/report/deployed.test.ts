@@ -11,7 +11,7 @@ const pageOf = (id: string) => deployed.cloud.storage.bucket(WORK).get(`reports/
 
 test("a deployment keeps each day's page, loads the page code only for it, and rewrites none on a seek", async () => {
   const { cloud, functions, subscriptions } = deployed;
-  const hasPageCode = async () => (await functions.loaded()).some((url) => url.endsWith("/report/page.js"));
+  const hasPageCode = async () => (await functions.loaded()).some((url) => url.endsWith("/functions/dataset.js"));
   cloud.upload(rawDays([KRAKEN]));
   await subscriptions.tick().drainUpTo("promote");
   expect([await hasPageCode(), pageOf(KRAKEN)]).toEqual([false, undefined]);
