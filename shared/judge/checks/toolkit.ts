@@ -55,6 +55,7 @@ export { lineTimes } from "./meters/line-times.js";
 export * from "./meters/lives.js";
 export { MissingSides } from "./meters/missing-sides.js";
 export * from "./meters/pulse.js";
+export { Queues } from "./meters/queues.js";
 export { explainedText, NO_TIMES, SLOT, slots } from "./meters/slots.js";
 export * from "./meters/stretches.js";
 export { Widest } from "./meters/widest.js";

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { grown } from "../../../base/bytes.js";
 import { MINUTE, toIso } from "../../../base/time.js";
 import type { Batch } from "../../../model/batch.js";
 import type { Meter, Scan } from "../check.js";
+import { Queues } from "../meters/queues.js";
 import { byName, carriedOver } from "../midnight.js";
 import type { Spot } from "./evidence.js";
-import { Evidence, shown, spotOf } from "./evidence.js";
+import { Evidence, shown } from "./evidence.js";
 import { OffBook } from "./off-book.js";
 
 /** Sizes have two decimals, and sums of doubles drift by far less. */
@@ -14,60 +16,43 @@ const LATEST = MINUTE;
 /** Bounds the memory of an instrument whose clock stands still. */
 const MOST_WAITING = 10_000;
 
-/** An instrument's trades up to a time. */
-interface Total {
-  time: number;
-  size: number;
-  /** How much of `size` the stated volume may lack, or add to: block trades, and what rounding hides. */
-  doubt: number;
+// What is kept for each instrument. ALL is its trades so far, and SETTLED those that every waiting quote must include.
+// LOW and HIGH are the ends of the range that the volume from before the recording can lie in.
+const [ALL, SETTLED, LOW, HIGH, QUOTES, WIDTH] = [0, 2, 4, 7, 10, 11];
+// Each is a volume, then how much a stated one may differ from it (block trades, and what rounding hides), and for an
+// end of the range the time of the quote that set it.
+const [DOUBT, TIME] = [1, 2];
+
+export interface Account {
+  traded: number;
+  quotes: number;
+  findings: number;
+  missing: number;
+  surplus: number;
+  samples: { spot: Spot; what: () => string }[];
 }
 
-/** One end of the range that the volume from before the recording can lie in, and the quote that set it. */
-interface Bound {
-  volume: number;
-  time: number;
-  doubt: number;
-}
+type Faults = Omit<Account, "traded" | "quotes">;
+
+const noFaults = (): Faults => ({ findings: 0, missing: 0, surplus: 0, samples: [] });
+
+/** Each instrument that traded, the least and most that its volume can be as the day ends, and when it was last stated. */
+const closingVolumes = z.array(z.tuple([z.string(), z.number(), z.number(), z.number()]));
 
 /**
  * A quote's volume is what traded before the recording, and the trades since. A quote can lead or trail them by a few
  * seconds, so each gives a range for the first part. When two ranges do not meet, the trades between them are wrong.
  */
-export class Account {
-  readonly all: Total = { time: 0, size: 0, doubt: 0 };
-  /** The trades that every waiting quote must include, and those after them. */
-  readonly settled: Total = { time: 0, size: 0, doubt: 0 };
-  readonly recent: Total[] = [];
-  readonly waiting: { volume: number; spot: Spot }[] = [];
-  readonly low: Bound = { volume: Number.NEGATIVE_INFINITY, time: 0, doubt: 0 };
-  readonly high: Bound = { volume: Number.POSITIVE_INFINITY, time: 0, doubt: 0 };
-  quotes = 0;
-  findings = 0;
-  missing = 0;
-  surplus = 0;
-  readonly samples: { spot: Spot; what: () => string }[] = [];
-
-  settleBefore(time: number): void {
-    const { recent } = this;
-    while (recent.length > MOST_WAITING || (recent.length > 0 && recent[0].time < time))
-      Object.assign(this.settled, recent.shift());
-  }
-}
-
-function move(bound: Bound, volume: number, time: number, doubt: number): void {
-  bound.volume = volume;
-  bound.time = time;
-  bound.doubt = doubt;
-}
-
-/** Each instrument that traded, the least and most that its volume can be as the day ends, and when it was last stated. */
-const closingVolumes = z.array(z.tuple([z.string(), z.number(), z.number(), z.number()]));
-
-/** Holds each instrument's trades against the running volume that its quotes state. */
 export class StatedVolume implements Meter {
-  readonly accounts = new Map<number, Account>();
   readonly evidence: Evidence;
   private readonly offBook: OffBook;
+  private readonly rounding: number;
+  private state = new Float64Array(0);
+  private instruments = 0;
+  /** The totals after each trade that is not settled, and the quotes that wait, with their volume, file and line. */
+  private readonly recent = new Queues();
+  private readonly waiting = new Queues();
+  private readonly faults = new Map<number, Faults>();
 
   constructor(
     private readonly scan: Scan,
@@ -75,107 +60,138 @@ export class StatedVolume implements Meter {
   ) {
     this.evidence = new Evidence(scan, "trades");
     this.offBook = new OffBook(scan);
+    this.rounding = scan.source.isRounded ? 1 : 0;
     for (const [name, least, most, time] of carriedOver(scan, "trades_vs_volume", closingVolumes) ?? []) {
-      const { low, high } = this.accountAt(scan.names.idOf(name), time);
-      move(low, least, time, 0);
-      move(high, most, time, 0);
+      const id = scan.names.idOf(name);
+      this.reserve();
+      this.move(WIDTH * id + LOW, least, time, 0);
+      this.move(WIDTH * id + HIGH, most, time, 0);
     }
+  }
+
+  /** The instruments that have both trades and stated volumes. */
+  accounts(): [number, Account][] {
+    return Array.from({ length: this.instruments }, (_, id) => id)
+      .filter((id) => this.state[WIDTH * id + ALL] > 0 && this.state[WIDTH * id + QUOTES] > 0)
+      .map((id) => {
+        const [traded, quotes] = [ALL, QUOTES].map((field) => this.state[WIDTH * id + field]);
+        return [id, { traded, quotes, ...(this.faults.get(id) ?? noFaults()) }];
+      });
   }
 
   carry(): z.infer<typeof closingVolumes> {
     const end = this.scan.recording.window?.end ?? 0;
-    const traded = [...this.accounts].filter(([, { all, quotes }]) => all.size > 0 && quotes > 0);
-    const entries = traded.map(([id, account]): [number, number, number, number] => {
-      const { low, high, all, settled } = account;
-      account.settleBefore(end - this.window);
-      const least = low.volume + settled.size - (all.doubt - low.doubt);
-      const most = high.volume + all.size + (all.doubt - high.doubt);
-      return [id, Number(least.toFixed(4)), Number(most.toFixed(4)), Math.min(low.time, high.time)];
+    const entries = this.accounts().map(([id]): [number, number, number, number] => {
+      this.settleBefore(id, end - this.window);
+      const own = this.state.subarray(WIDTH * id);
+      const least = own[LOW] + own[SETTLED] - (own[ALL + DOUBT] - own[LOW + DOUBT]);
+      const most = own[HIGH] + own[ALL] + (own[ALL + DOUBT] - own[HIGH + DOUBT]);
+      return [id, Number(least.toFixed(4)), Number(most.toFixed(4)), Math.min(own[LOW + TIME], own[HIGH + TIME])];
     });
     return byName(this.scan, entries);
   }
 
-  add(batch: Batch): void {
-    const { trades, quotes } = batch;
+  add({ trades, quotes, lines }: Batch): void {
+    this.reserve();
+    const { instrument, time, volume, line } = quotes;
     for (let trade = 0, quote = 0; trade < trades.length || quote < quotes.length; ) {
-      const isTrade = quote === quotes.length || (trade < trades.length && trades.line[trade] <= quotes.line[quote]);
-      if (isTrade) this.addTrade(trades, trade++);
-      else this.addQuote(batch, quote++);
+      if (quote === quotes.length || (trade < trades.length && trades.line[trade] <= line[quote])) {
+        this.addTrade(trades, trade++);
+        continue;
+      }
+      const row = quote++;
+      if (Number.isNaN(time[row] + volume[row])) continue;
+      this.judgeBefore(instrument[row], time[row]);
+      this.waiting.push(instrument[row], time[row], volume[row], lines.file[line[row]], lines.number[line[row]]);
     }
   }
 
   /** Trades that a quote of the last seconds includes may not have come yet, so it is not judged. */
   finish(end: number): void {
-    for (const account of this.accounts.values()) this.judgeBefore(account, end);
+    for (let id = 0; id < this.instruments; id++) this.judgeBefore(id, end);
   }
 
-  private accountAt(id: number, time: number): Account {
-    let account = this.accounts.get(id);
-    if (!account) {
-      account = new Account();
-      this.accounts.set(id, account);
-    }
-    this.judgeBefore(account, time);
-    return account;
+  private reserve(): void {
+    const { size } = this.scan.names;
+    this.state = grown(this.state, WIDTH * size);
+    this.recent.reserve(size);
+    this.waiting.reserve(size);
+    while (this.instruments < size) this.forgetRange(this.instruments++);
+  }
+
+  private forgetRange(id: number): void {
+    this.state[WIDTH * id + LOW] = Number.NEGATIVE_INFINITY;
+    this.state[WIDTH * id + HIGH] = Number.POSITIVE_INFINITY;
+  }
+
+  private move(bound: number, volume: number, time: number, doubt: number): void {
+    this.state[bound] = volume;
+    this.state[bound + TIME] = time;
+    this.state[bound + DOUBT] = doubt;
   }
 
   private addTrade({ instrument, time, size, is_paged, is_snapshot, trade_type }: Batch["trades"], row: number): void {
     if (is_paged[row] === 1 || is_snapshot[row] === 1 || Number.isNaN(time[row] + size[row])) return;
-    const account = this.accountAt(instrument[row], time[row]);
-    const { all } = account;
-    all.size += size[row];
-    all.doubt += (this.offBook.has(trade_type[row]) ? size[row] : 0) + (this.scan.source.isRounded ? 1 : 0);
-    account.recent.push({ time: time[row], size: all.size, doubt: all.doubt });
-    account.settleBefore(time[row] - this.window - LATEST);
+    const { state } = this;
+    const id = instrument[row];
+    const all = WIDTH * id + ALL;
+    this.judgeBefore(id, time[row]);
+    state[all] += size[row];
+    state[all + DOUBT] += (this.offBook.has(trade_type[row]) ? size[row] : 0) + this.rounding;
+    this.recent.push(id, time[row], state[all], state[all + DOUBT], 0);
+    this.settleBefore(id, time[row] - this.window - LATEST);
   }
 
-  private addQuote(batch: Batch, row: number): void {
-    const { instrument, time, volume } = batch.quotes;
-    if (Number.isNaN(time[row] + volume[row])) return;
-    this.accountAt(instrument[row], time[row]).waiting.push({
-      volume: volume[row],
-      spot: spotOf(batch, batch.quotes, row),
-    });
-  }
-
-  private judgeBefore(account: Account, now: number): void {
-    const { waiting } = account;
-    while (waiting.length > MOST_WAITING || (waiting.length > 0 && now - waiting[0].spot.time > this.window)) {
-      const { volume, spot } = waiting[0];
-      waiting.shift();
-      this.judge(account, volume, spot);
+  private settleBefore(id: number, time: number): void {
+    const { recent, state } = this;
+    while (recent.oldest(id) < time || recent.length(id) > MOST_WAITING) {
+      const entry = recent.shift(id);
+      state[WIDTH * id + SETTLED] = recent.numbers[entry + 1];
+      state[WIDTH * id + SETTLED + DOUBT] = recent.numbers[entry + 2];
     }
   }
 
-  private judge(account: Account, volume: number, spot: Spot): void {
-    const { all, settled, low, high } = account;
-    account.settleBefore(spot.time - this.window);
+  private judgeBefore(id: number, now: number): void {
+    const { waiting } = this;
+    while (now - waiting.oldest(id) > this.window || waiting.length(id) > MOST_WAITING)
+      this.judge(id, waiting.shift(id));
+  }
+
+  private judge(id: number, entry: number): void {
+    const { state } = this;
+    const time = this.waiting.numbers[entry];
+    const volume = this.waiting.numbers[entry + 1];
+    const at = WIDTH * id;
+    this.settleBefore(id, time - this.window);
     // A running sum that is lower than on the day before has begun anew.
-    if (account.quotes++ === 0 && volume < low.volume - HAIR) {
-      low.volume = Number.NEGATIVE_INFINITY;
-      high.volume = Number.POSITIVE_INFINITY;
-    }
-    const least = volume - all.size;
-    const most = volume - settled.size;
-    const slack = HAIR + all.doubt + (this.scan.source.isRounded ? 1 : 0);
-    const isShort = least - high.volume > slack - high.doubt;
-    const isOver = low.volume - most > slack - low.doubt;
-    if (isShort) this.found(account, spot, high.time, least - high.volume);
-    else if (isOver) this.found(account, spot, low.time, most - low.volume);
-    const isAnew = isShort || isOver || least > high.volume + HAIR || most < low.volume - HAIR;
-    if (isAnew || least >= low.volume - HAIR) move(low, least, spot.time, settled.doubt);
-    if (isAnew || most <= high.volume + HAIR) move(high, most, spot.time, settled.doubt);
+    if (state[at + QUOTES]++ === 0 && volume < state[at + LOW] - HAIR) this.forgetRange(id);
+    const low = state[at + LOW];
+    const high = state[at + HIGH];
+    const least = volume - state[at + ALL];
+    const most = volume - state[at + SETTLED];
+    const slack = HAIR + state[at + ALL + DOUBT] + this.rounding;
+    const isShort = least - high > slack - state[at + HIGH + DOUBT];
+    const isOver = low - most > slack - state[at + LOW + DOUBT];
+    if (isShort) this.found(id, entry, state[at + HIGH + TIME], least - high);
+    else if (isOver) this.found(id, entry, state[at + LOW + TIME], most - low);
+    const isAnew = isShort || isOver || least > high + HAIR || most < low - HAIR;
+    if (isAnew || least >= low - HAIR) this.move(at + LOW, least, time, state[at + SETTLED + DOUBT]);
+    if (isAnew || most <= high + HAIR) this.move(at + HIGH, most, time, state[at + SETTLED + DOUBT]);
   }
 
   /** `lacking` is below 0 where the trades come to more than was stated. */
-  private found(account: Account, spot: Spot, since: number, lacking: number): void {
-    account.findings++;
-    if (lacking > 0) account.missing += lacking;
-    else account.surplus -= lacking;
+  private found(instrument: number, entry: number, since: number, lacking: number): void {
+    const [time, , file, line] = this.waiting.numbers.subarray(entry, entry + 4);
+    const faults = this.faults.get(instrument) ?? noFaults();
+    this.faults.set(instrument, faults);
+    faults.findings++;
+    if (lacking > 0) faults.missing += lacking;
+    else faults.surplus -= lacking;
     const by = shown(Number(Math.abs(lacking).toFixed(2)));
     const what = (): string =>
       `the trades since ${toIso(since)} come to ${by} ${lacking > 0 ? "less" : "more"} than the rise in stated volume`;
-    if (account.samples.length === 0) account.samples.push({ spot, what });
-    this.evidence.incident({ instrument: spot.instrument, time: since - this.window }, spot.time + this.window, what);
+    const place = { file: this.scan.recording.files[file].name, line };
+    if (faults.samples.length === 0) faults.samples.push({ spot: { instrument, time, place }, what });
+    this.evidence.incident({ instrument, time: since - this.window }, time + this.window, what);
   }
 }

@@ -33,12 +33,12 @@ export const tradesVsVolume = defineCheck({
   judge(scan, limits, meter) {
     if (!meter) return skip("this venue's quotes state no running sum of trades");
     meter.finish(scan.shared(extent).last);
-    const judged = [...meter.accounts].filter(([, { all, quotes }]) => all.size > 0 && quotes > 0);
+    const judged = meter.accounts();
     if (judged.length === 0) return skip("no instrument has both trades and quotes that state a volume");
     const total = (of: (account: Account) => number): number => sumOf(judged.map(([, account]) => of(account)));
     const [missing, surplus] = [total((one) => one.missing), total((one) => one.surplus)];
     const findings = total((one) => one.findings);
-    const share = Math.min(1, (missing + surplus) / (total((one) => one.all.size) + missing));
+    const share = Math.min(1, (missing + surplus) / (total((one) => one.traded) + missing));
     const samples = judged.flatMap(([, account]) => account.samples).sort((a, b) => a.spot.time - b.spot.time);
     for (const { spot, what } of samples) meter.evidence.sample(spot, what);
 
