@@ -47,6 +47,14 @@ async function publish(root: string, { feed, dates }) {
   }
 }
 
+it("finds a short outage on a feed with no numbers, by the answers to its new subscriptions", async () => {
+  const root = tempFolder();
+  const schedule = await recordSchedule(845, join(root, "raw"));
+  expect(schedule).toMatchObject({ feed: "hyperliquid", faults: ["outage"] });
+  const { book } = await compare(join(root, "workspace/canonical"), schedule, await publish(root, schedule));
+  expect([book.sound < book.moments, book.wrong]).toEqual([true, []]);
+});
+
 it(`has no wrong moment outside incidents in ${SCHEDULES} schedules`, {
   timeout: 60_000 + SCHEDULES * 10_000,
 }, async () => {

@@ -86,8 +86,9 @@ export const hyperliquid: Venue = {
       context("activeSpotAssetCtx"),
     ],
     ...OTHER_CHANNELS.map((type) => other(type)),
-    control("connected", { fields: {}, opens: true }),
-    ...["subscriptionResponse", "pong", "post", "error"].map((type) => control(type)),
+    // Many recorders leave the greeting out, and then only the answers to their subscriptions show a reconnect.
+    ...["connected", "subscriptionResponse"].map((type) => control(type, { fields: {}, opens: true })),
+    ...["pong", "post", "error"].map((type) => control(type)),
   ],
   typeKeys: ["channel"],
   identify(frame) {
