@@ -17,6 +17,7 @@ const rawLines = (recording: Recording, surveyed: readonly Surveyed[]): Source =
   listedFiles: recording.archive?.files.length ?? 0,
   isCounted: false,
   omitted: () => 0,
+  lost: () => 0,
   audit: ({ own }) => own(),
 });
 

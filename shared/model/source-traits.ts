@@ -31,6 +31,8 @@ export interface SourceTraits {
   isCounted: boolean;
   /** Lines that the recorder numbered and these files leave out, of one type or of all. Undefined if nothing counts them. */
   omitted(type?: string): number | undefined;
+  /** How many of those were left out because they could not be read, and so are lost. */
+  lost(): number;
   /** The check's own verdict, unless the recorder's files have more to say, or say it in its place. */
   audit(audit: Audit): Verdict;
 }

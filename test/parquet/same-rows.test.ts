@@ -1,19 +1,14 @@
 import { expect, test } from "vitest";
-import { renumbered } from "../../shared/sample/day.js";
 import { runInProcess } from "../support/cycle.js";
 import { query, tableGlob } from "../support/duckdb.js";
 import { findings, judgePaths } from "../support/judge.js";
-import { convertedDay } from "./sample-day.js";
+import { convertedDay, asPublished as edit } from "./sample-day.js";
 
 // `source_line` counts the lines that the source has, and Parquet has none for what is never converted.
 const rowsOf = (canonical: string, table: string, lost: string[]) =>
   query(
     `select * exclude (${["source_line", ...lost]}) from ${tableGlob(canonical, table)} order by source_line, item`,
   );
-
-// Today's connectors publish none of these. The converter has no type for them, and so would count them as lost.
-const UNPUBLISHED = ["pong", "heartbeat", "method", "result", "bookTicker", "depthSnapshot", "depthUpdate"];
-const edit = (lines) => renumbered(lines.filter(({ type }) => !UNPUBLISHED.includes(type)));
 
 test.each([
   { feed: "kalshi", older: true, tables: { trades: [], quotes: [] } },
@@ -63,6 +58,7 @@ test("Kraken's snapshots of trades are told from live ones as its raw lines tell
     books: false,
     lines: 3000,
     keepLines: true,
+    edit,
   });
   const [fromLines, fromParquet] = [
     await judgePaths(folder),

@@ -47,10 +47,13 @@ async function publish(root: string, { feed, dates }) {
   }
 }
 
-it("finds a short outage on a feed with no numbers, by the answers to its new subscriptions", async () => {
+it.each([
+  ["a short outage on a feed with no numbers", 845, { feed: "hyperliquid", faults: ["outage"] }],
+  ["a line that the recorder's converter could not read", 876, { source: "parquet", faults: ["cut"] }],
+])("puts in incidents %s", async (_, seed, expected) => {
   const root = tempFolder();
-  const schedule = await recordSchedule(845, join(root, "raw"));
-  expect(schedule).toMatchObject({ feed: "hyperliquid", faults: ["outage"] });
+  const schedule = await recordSchedule(seed, join(root, "raw"));
+  expect(schedule).toMatchObject(expected);
   const { book } = await compare(join(root, "workspace/canonical"), schedule, await publish(root, schedule));
   expect([book.sound < book.moments, book.wrong]).toEqual([true, []]);
 });

@@ -35,13 +35,18 @@ export function promised({ recording, venue }: Audited): Promised | undefined {
   };
 }
 
+/** Lines that the converter could not read, type or parse. */
+export function lostLines(scan: Audited): number {
+  const totals = promised(scan);
+  return totals
+    ? sumOf([...totals.parse_batch_dropped.values(), totals.lines_json_error, totals.lines_type_unknown])
+    : 0;
+}
+
 /** Lines that used up a recorder number and are in no Parquet file. Undefined if no manifest counts them. */
 export function unconvertedLines(scan: Audited): number | undefined {
   const totals = promised(scan);
-  if (totals) {
-    const { lines_no_schema, parse_batch_dropped, lines_json_error, lines_type_unknown } = totals;
-    return sumOf([...lines_no_schema.values(), ...parse_batch_dropped.values(), lines_json_error, lines_type_unknown]);
-  }
+  if (totals) return sumOf([...totals.lines_no_schema.values(), lostLines(scan)]);
   const archived = sumOf(scan.recording.archive?.files.map(({ records }) => records ?? 0) ?? []);
   return archived > 0 ? Math.max(0, archived - scan.ledger.lines.total) : undefined;
 }

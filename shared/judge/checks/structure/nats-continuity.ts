@@ -123,7 +123,7 @@ export const natsContinuity = defineCheck({
   title: "Messages lost by the recorder",
   level: "structure",
   about: "Gaps in the recorder's own sequence, _nats_seq, over all types together.",
-  rule: "A counter reset also warns. In the recorder's Parquet, lines that a manifest counts as unconverted explain holes. If more are missing than that, every hole is an incident. Holes in loose Parquet files are not judged.",
+  rule: "A counter reset also warns. In the recorder's Parquet, lines that a manifest counts as unconverted explain holes. If more are missing than that, or some could not be read, every hole is an incident. Holes in loose Parquet files are not judged.",
   remedy:
     "The archiver reconnected or restarted, or a file was lost. The missing messages can be had only from the broker, while it keeps them.",
   limits: anyWarns("messages missing"),
@@ -145,7 +145,7 @@ export const natsContinuity = defineCheck({
     const restarts = resets > 0 ? `, and the counter was reset ${counted(resets, "time")}` : "";
     const besides = explained > 0 ? `, besides ${counted(explained, "line")} that the recorder did not convert` : "";
     const doubt = unconverted === undefined && holes > 0 ? ", or were not converted: no manifest counts those" : "";
-    const unplaced = missing > 0 ? meter.unplaced() : [];
+    const unplaced = missing > 0 || scan.source.lost() > 0 ? meter.unplaced() : [];
     return {
       status,
       holes: unplaced.map(({ ts_start, ts_end }) => ({ start: ts_start, end: ts_end, why: UNPLACED })),
