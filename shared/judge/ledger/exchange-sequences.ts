@@ -35,6 +35,11 @@ const CARRIED_OF_SUBSCRIPTION = 1024;
 
 const slotOf = ({ hash }: Scope, seq: number): number => (hash + (seq | 0)) & (SLOTS - 1);
 
+/** The number that a message follows: the one that it states, or else the one below the first that it covers. */
+export function numberBefore(seq: number, first: number, previous: number): number {
+  return Number.isNaN(previous) ? (Number.isNaN(first) ? seq : first) - 1 : previous;
+}
+
 /** Follows the exchange's numbers, and finds the frames that came before under the same one. */
 export class ExchangeSequences {
   readonly scopes: Scope[] = [];
@@ -100,14 +105,10 @@ export class ExchangeSequences {
       }
       this.latest = scope;
       this.latestLine = firstLine + at;
-      const first = !Number.isNaN(previous_seq[row])
-        ? previous_seq[row] + 1
-        : Number.isNaN(first_seq[row])
-          ? seq
-          : first_seq[row];
+      const before = numberBefore(seq, first_seq[row], previous_seq[row]);
       // A snapshot that is joined by its id is no part of the sequence.
       const isApart = mode[row] === RESTART && this.joinsById;
-      step[row] = isApart ? Number.NaN : first - scope.last;
+      step[row] = isApart ? Number.NaN : before + 1 - scope.last;
       if (isApart || (mode[row] === FROM_SNAPSHOT && seq <= scope.last)) continue;
       marks[slot] = mark;
       scope.last = seq;

@@ -4,7 +4,7 @@ import { TableBuilder } from "../../model/columns/builder.js";
 import type { PackedRows } from "../../model/columns/rows.js";
 import { unpack } from "../../model/columns/rows.js";
 import { SET } from "../../model/tables.js";
-import type { ExchangeSequences } from "./exchange-sequences.js";
+import { type ExchangeSequences, numberBefore } from "./exchange-sequences.js";
 
 /**
  * A snapshot that is fetched beside a stream of updates is joined to it by its id. Here that is written out, so that the
@@ -54,9 +54,7 @@ export class SnapshotJoins {
         if (newer?.length !== 0) edits.push({ from: newer ? to : from, to, levels: newer ?? [] });
         continue;
       }
-      const before = Number.isNaN(previous_seq[row])
-        ? (Number.isNaN(first_seq[row]) ? id : first_seq[row]) - 1
-        : previous_seq[row];
+      const before = numberBefore(id, first_seq[row], previous_seq[row]);
       if (before !== stream.last) Object.assign(stream, { since: before, keptBefore: this.kept });
       if (Number.isNaN(step[row]) && before > stream.covered) step[row] = before + 1 - stream.covered;
       stream.last = id;
