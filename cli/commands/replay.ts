@@ -80,13 +80,21 @@ export default async function replay(ids: string[], options: Options): Promise<n
   if (ids.length === 1 && skips.length > 0) throw new UsageError(skips[0]);
   for (const skip of skips) note(skip);
   const hasErrors = tellErrors(replayed);
+  const causes = replayed.flatMap(({ before, skipped, error }) =>
+    skipped || error ? `${before.id}: ${skipped ?? error}` : [],
+  );
+  const judged = datasets.length - causes.length;
+  const outcomes = `${counted(changes.length, "outcome")} of ${judged} ${dryRun ? "would change. Nothing was written." : "changed."}`;
 
   const rows = changes.map(({ id, was, state, revision, reason }) => [id, was.state, state, String(revision), reason]);
   print(options, { dry_run: dryRun, changed: changes.map(({ id }) => id), datasets }, () => [
     ...(rows.length > 0
       ? [...table([["DATASET", "WAS", dryRun ? "WOULD BE" : "NOW", "REV", "REASON"], ...rows]), ""]
       : []),
-    `${counted(changes.length, "outcome")} of ${datasets.length} ${dryRun ? "would change. Nothing was written." : "changed."}`,
+    ...(judged > 0 || causes.length === 0 ? [outcomes] : []),
+    ...(causes.length > 0
+      ? [`${counted(causes.length, "dataset")} could not be replayed. The first is ${causes[0]}`]
+      : []),
   ]);
   if (hasErrors || (ids.length > 0 && skips.length > 0)) return EXIT.error;
   const isNewlyHeld = changes.some(({ state }) => isStopped(state));

@@ -3,12 +3,14 @@ import { keepClosing } from "../../shared/lifecycle/closings.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import { afterMigration } from "../../shared/lifecycle/migration.js";
+import { newOvernight } from "../../shared/lifecycle/overnight.js";
 import { describeFailures, describePass, holdFor, summaryOf, waivedChecks } from "../../shared/lifecycle/policy.js";
 import { type PromotionRecord, RECORD_FORMAT } from "../../shared/lifecycle/record.js";
 import { findReport, keptReportName, loadReport, storeReport } from "../../shared/lifecycle/reports.js";
 import { mapStagedParts, stagedParts, validateAgain } from "../../shared/lifecycle/staged-parts.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
 import { isMigration } from "../../shared/lifecycle/state.js";
+import { NO_FAILURES } from "../../shared/lifecycle/transitions.js";
 import { inFolder, jsonBytes, readBytes, sha256, writeNamedByContent } from "../../shared/model/objects.js";
 import type { Report } from "../../shared/model/report.js";
 import { marketRows } from "../../shared/model/report.js";
@@ -25,12 +27,29 @@ export const promote = (context: Context, message: StageMessage): Promise<void> 
   runStage(context, "promote", message, async (attempt) => {
     if (attempt.state.request?.kind === "revoke") return revoke(attempt);
     if (attempt.state.intent && attempt.state.state !== "promotable") return restore(attempt);
+    if (attempt.state.overnight_due) return tellDayBefore(attempt);
     if (attempt.state.state === "normalized") await admit(attempt);
     if (attempt.state.state === "promotable") await publish(attempt);
   });
 
 const pathOf = (state: DatasetState, { table, index }: StagedPart): string =>
-  `${tableFolder(table, state)}/${partName(index)}`;
+  `${tableFolder(table, state)}/${partName(index, state.revision)}`;
+
+async function keepOvernight(attempt: Attempt, report: Report): Promise<void> {
+  const { canonical } = attempt.context.platform;
+  const file = await newOvernight(canonical, attempt.state, report);
+  if (!file) return;
+  // This proves that the claim held while the folder was listed, so no later judgement's file is overruled.
+  await attempt.commit(attempt.change());
+  await writeOnce(canonical, file.name, jsonBytes(file.incidents));
+}
+
+async function tellDayBefore(attempt: Attempt): Promise<void> {
+  const { context, state } = attempt;
+  const report = await findReport(context.platform, state.report as string);
+  if (report) await keepOvernight(attempt, report);
+  await attempt.finish(attempt.change().set({ overnight_due: false, ...NO_FAILURES }));
+}
 
 async function admit(attempt: Attempt): Promise<void> {
   const { context, state } = attempt;
@@ -38,6 +57,7 @@ async function admit(attempt: Attempt): Promise<void> {
   const parts = await stagedParts(attempt);
   const judged = await findReport(context.platform, state.report as string);
   if (!parts || !judged) return validateAgain(attempt);
+  if (state.published_revision === null) await keepOvernight(attempt, judged);
   const files = await mapStagedParts(attempt, parts, async (part, bytes) => ({
     part,
     found: await context.workers.run(inspectParquetTask, bytes, [bytes.buffer]),
@@ -76,6 +96,7 @@ async function publish(attempt: Attempt): Promise<void> {
   if (!intent.applied) {
     await writeOnce(platform.canonical, marker, new Uint8Array());
     await applyIntent(platform, intent);
+    await keepOvernight(attempt, report);
     await writeNamedByContent(platform.canonical, keptReportName(attempt.state.report as string), jsonBytes(report));
     await keepClosing(platform, attempt.state.closing);
     await attempt.commit(attempt.change().set({ intent: { ...intent, applied: true } }));

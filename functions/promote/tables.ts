@@ -184,8 +184,9 @@ export async function applyIntent(
   await mapConcurrently(archives, PARALLEL_REQUESTS, ({ object, to, staged }) =>
     unlessDone(canonical, to, undefined, canonical.copy(staged ? work : canonical, object, to, null)),
   );
+  // The old files go first, so that even a plain glob never lists two revisions.
+  await mapConcurrently(removals, PARALLEL_REQUESTS, (object) => canonical.remove(object));
   await mapConcurrently(copies, PARALLEL_REQUESTS, ({ object, to, replaces, sha256 }) =>
     unlessDone(canonical, to, sha256, canonical.copy(work, object, to, replaces)),
   );
-  await mapConcurrently(removals, PARALLEL_REQUESTS, (object) => canonical.remove(object));
 }

@@ -3,6 +3,7 @@ import { ConflictError } from "../../shared/base/errors.js";
 import type { Attempt } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { driftSinceOutcome, type Judgement, judge, listRaw, type RawFolder } from "../../shared/lifecycle/judge.js";
+import { owesOvernight } from "../../shared/lifecycle/overnight.js";
 import { describePass, holdFor, summaryOf } from "../../shared/lifecycle/policy.js";
 import { loadRecord } from "../../shared/lifecycle/record.js";
 import { findReport, storeReport } from "../../shared/lifecycle/reports.js";
@@ -20,7 +21,8 @@ import { isPartName } from "../../shared/tables/layout.js";
 import { PartWriter } from "../../shared/tables/part-writer.js";
 import { linkOf } from "./link.js";
 
-export const RAW_GONE = "it cannot be judged again, since raw files that were judged are gone";
+export const rawGone = ({ raw }: DatasetState): string =>
+  `it cannot be judged again, since raw files that were judged are gone from ${raw.root}: if they have moved, give their new root to "tickgate run" first`;
 
 /** What judging a dataset again under today's config comes to. */
 export interface Forecast {
@@ -72,7 +74,7 @@ export async function forecast(context: Context, state: DatasetState): Promise<F
   const isReopened = state.closed_by_operator && !isHeld(state.state);
   const drift = isReopened ? "changed" : await driftSinceOutcome(context, state, raw);
   if (drift === "gone" || (drift === "fewer" && state.state === "promoted")) {
-    return { state: state.state, revision, reason: RAW_GONE };
+    return { state: state.state, revision, reason: rawGone(state) };
   }
   const fresh = { ...state, waivers: [], absent_since: null, basis: "raw" as const };
   if (drift !== "none") return { ...outcomeOf(await judge(context, fresh, raw)), revision: revision + 1 };
@@ -92,7 +94,8 @@ async function renewed({ platform }: Context, state: DatasetState, { report }: J
   const before = (await findReport(platform, state.report ?? "")) ?? report;
   const ofGate = before.checks.filter(({ metrics }) => "staged_faults" in metrics);
   const again = { ...report, checks: mergeResults(report.checks, ofGate), raw_files: before.raw_files };
-  return { report: await storeReport(platform.work, state, again), judged: summaryOf(again) };
+  const overnight_due = await owesOvernight(platform.canonical, state, report);
+  return { report: await storeReport(platform.work, state, again), judged: summaryOf(again), overnight_due };
 }
 
 /** A promoted or rejected dataset has no way back into validation. It gets a new revision only if that would differ. */

@@ -4,6 +4,7 @@ import { type Attempt, runStage } from "../../shared/lifecycle/attempt.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { driftSinceOutcome, judge, listRaw, type RawFolder } from "../../shared/lifecycle/judge.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
+import { owesOvernight } from "../../shared/lifecycle/overnight.js";
 import { describePass, summaryOf } from "../../shared/lifecycle/policy.js";
 import { storeReport } from "../../shared/lifecycle/reports.js";
 import { isMigration } from "../../shared/lifecycle/state.js";
@@ -12,7 +13,7 @@ import type { Report } from "../../shared/model/report.js";
 import { PartWriter } from "../../shared/tables/part-writer.js";
 import { storeStaged } from "../../shared/tables/staged.js";
 import { linkOf } from "./link.js";
-import { RAW_GONE, replay } from "./replay.js";
+import { rawGone, replay } from "./replay.js";
 
 /** Judges a dataset, stores its report whatever the outcome, and stages the rows of one that passes. */
 export const validate = (context: Context, message: StageMessage): Promise<void> =>
@@ -26,7 +27,7 @@ async function decide(attempt: Attempt): Promise<void> {
   const { platform } = context;
   const raw = await listRaw(context, attempt.state);
   const drift = await driftSinceOutcome(context, attempt.state, raw);
-  if (drift === "gone") return attempt.finish(attempt.change().to("quarantined", RAW_GONE));
+  if (drift === "gone") return attempt.finish(attempt.change().to("quarantined", rawGone(attempt.state)));
   if (drift !== "none") {
     // A waiver was given for the bytes that its operator saw, and does not pass to these.
     const revised = attempt.change().to("discovered", "the raw content changed");
@@ -50,7 +51,8 @@ async function decide(attempt: Attempt): Promise<void> {
     const { reason, until, ...waiting } = wait;
     change.to("incomplete", reason).set({ ...waiting, due_at: toIso(until) });
   } else if (hold) {
-    change.to(hold.state, hold.reason).set({ held_by: hold.held_by });
+    const overnight_due = await owesOvernight(platform.canonical, attempt.state, report);
+    change.to(hold.state, hold.reason).set({ held_by: hold.held_by, overnight_due });
   } else {
     const staged = await storeStaged(
       platform.work,

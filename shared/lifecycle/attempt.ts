@@ -144,7 +144,9 @@ function countFailure({ context, stage }: Attempt, change: Change, error: string
   const isLasting = toMicros(change.now) - toMicros(since) >= give_up_after_minutes * MINUTE;
   // Tables that are whole, or are being put back or emptied, cannot be left so: that work is tried until it is done.
   const mustFinish =
-    next.request?.kind === "revoke" || (next.intent !== null && (next.intent.applied || next.state !== "promotable"));
+    next.overnight_due ||
+    next.request?.kind === "revoke" ||
+    (next.intent !== null && (next.intent.applied || next.state !== "promotable"));
   if (mustFinish || attempts < max_attempts || !(isLasting || isHopeless)) return false;
   if (next.request) change.answer(`the replay was given up: ${failed}`);
   else change.to("quarantined", failed).set({ failing_since: since, give_ups: next.give_ups + 1 });

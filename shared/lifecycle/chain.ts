@@ -46,8 +46,8 @@ export function waitingDays(summaries: Summaries): Set<string> {
   for (const [id, summary] of judging) {
     if (started.has(streamOf(id)) || ids.has(dayAfter(id, -1))) waiting.add(id);
     // Work that is failing holds up the next day, and no other.
-    if (summary.judging === "first" && summary.work !== "none") started.add(streamOf(id));
     if (summary.work === "none") started.delete(streamOf(id));
+    else if (summary.judging === "first") started.add(streamOf(id));
   }
   return waiting;
 }

@@ -146,6 +146,8 @@ export const datasetState = z.object({
   /** The list of parts that the last stage left in staging. */
   staged: z.string().nullable(),
   intent: intent.nullable(),
+  /** Promote has yet to store those of its report's incidents that reach into the day before. */
+  overnight_due: z.boolean().default(false),
   /** The checks that a release would have to waive. Empty when no waiver would do. */
   held_by: z.array(z.string()),
   waivers: z.array(waiver),

@@ -31,8 +31,8 @@ const OWNERS: Partial<Record<State, Stage>> = {
 };
 
 /** The stage that has work to do on a dataset. Table folders that were left half-changed come before anything else. */
-export function stageOf({ state, intent, request }: DatasetState): Stage | undefined {
-  if (intent || request?.kind === "revoke") return "promote";
+export function stageOf({ state, intent, request, overnight_due }: DatasetState): Stage | undefined {
+  if (intent || overnight_due || request?.kind === "revoke") return "promote";
   return request ? "validate" : OWNERS[state];
 }
 
@@ -154,6 +154,7 @@ function freshRevision() {
     report: null,
     judged: null,
     staged: null,
+    overnight_due: false,
     held_by: [],
     waivers: [],
     has_outcome: false,

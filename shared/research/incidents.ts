@@ -1,7 +1,9 @@
 import { DAY, dayWindow, toDate } from "../base/time.js";
+import { loadOvernight } from "../lifecycle/overnight.js";
 import { unpack } from "../model/columns/rows.js";
 import { identityOf } from "../model/identity.js";
 import { CANONICAL_TABLES } from "../model/tables.js";
+import { overnightFolder } from "../tables/layout.js";
 import type { PublishedDay } from "./days.js";
 import { filesOf, findDay, readPublished } from "./days.js";
 import { textAt } from "./scan.js";
@@ -37,12 +39,14 @@ async function storedIn(day: PublishedDay | undefined): Promise<DayIncident[]> {
 
 /** The day's own, and those of the days on either side that reach into it: a loss at midnight is found after it. */
 export async function incidentsOf(day: PublishedDay): Promise<DayIncident[]> {
+  const { canonical, feed, stream } = day;
   const { start, end } = dayWindow(day.date);
-  const beside = await Promise.all(
-    [start - DAY, end].map(async (time) =>
-      storedIn(await findDay(day.canonical, identityOf(day.feed, day.stream, toDate(time)))),
-    ),
-  );
+  const [before, after] = [start - DAY, end].map((time) => identityOf(feed, stream, toDate(time)));
+  const [earlier, later] = await Promise.all([findDay(canonical, before), findDay(canonical, after)]);
+  const overnight = later ? [] : (await loadOvernight(canonical, after)).incidents;
+  if (!overnight)
+    throw new Error(`the last file in ${canonical.location}/${overnightFolder(after)} is damaged: replay ${after.id}`);
+  const beside = [await storedIn(earlier), await storedIn(later), overnight];
   const reaching = beside.flat().filter(({ ts_start, ts_end }) => ts_start < end && ts_end > start);
   return [...(await storedIn(day)), ...reaching].sort((a, b) => a.ts_start - b.ts_start);
 }

@@ -1,8 +1,8 @@
 import { HOUR, MINUTE } from "../base/time.js";
 import type { Affected, TableName } from "../model/tables.js";
-import { AFFECTED, TABLE_NAMES } from "../model/tables.js";
+import { AFFECTED, CANONICAL_TABLES, TABLE_NAMES } from "../model/tables.js";
 import { isBucketUrl } from "../platform/raw.js";
-import { RECORDS } from "../tables/layout.js";
+import { OVERNIGHT, RECORDS } from "../tables/layout.js";
 import { VENUES } from "../venues/index.js";
 import { offBookTypes } from "./off-book.js";
 
@@ -13,30 +13,54 @@ const quoted = (text: string): string => `'${text.replaceAll("'", "''")}'`;
 /** A pattern under the root, whose own name is no pattern. */
 const globIn = (root: string, pattern: string): string => quoted(`${root.replace(/[[*?]/g, "[$&]")}/${pattern}`);
 
+const PARTITION = "/feed=([^/]+)/stream=([^/]+)/date=([^/]+)";
+
+/** The feed, stream and date in a file's name, and what `rest` takes from the end of it. */
+const named = (files: string, rest: string, parts: readonly string[]): string => `
+  select * replace (url_decode(feed) as feed, url_decode(stream) as stream, try_cast(date as date) as date) from (
+    select *, unnest(regexp_extract(replace(filename, '\\', '/'), '${PARTITION}/${rest}$',
+      ['feed', 'stream', 'date', ${parts.map(quoted).join(", ")}]))
+    from ${files})`;
+
 const publishedDays = (root: string): string => `
 -- The days that are whole: promoted, not revoked, and with no publish under way.
 create or replace view published_days as
-with names as (
-  select unnest(regexp_extract(
-    replace(filename, '\\', '/'), '/feed=([^/]+)/stream=([^/]+)/date=([^/]+)/(revision|revoked|changing)-(\\d+)(?:\\.json|-\\d+)$',
-    ['feed', 'stream', 'date', 'kind', 'number']))
-  from read_blob(${globIn(root, `${RECORDS}/*/*/*/*`)})
-)
-select url_decode(feed) as feed, url_decode(stream) as stream, try_cast(date as date) as date,
-  max(try_cast(number as int)) filter (kind = 'revision') as revision
-from names
+select feed, stream, date, max(try_cast(number as int)) filter (kind = 'revision') as revision
+from (${named(`read_blob(${globIn(root, `${RECORDS}/*/*/*/*`)})`, "(revision|revoked|changing)-(\\d+)(?:\\.json|-\\d+)", ["kind", "number"])})
 group by all
 having revision > coalesce(max(try_cast(number as int)) filter (kind = 'revoked'), 0) and not bool_or(kind = 'changing');`;
 
 /**
- * The days must be listed before the files, or a publish that ends in between would show in part. DuckDB lists for
- * `read_blob` and `read_parquet` as it binds a query, from left to right, and for `glob` only later.
+ * The rows of those days that had one revision both before and after `rows` listed its files. DuckDB lists as it binds
+ * a query, from left to right. From then on a file can only go away, which is an error, since no two revisions share
+ * a file name.
  */
-const tableView = (root: string, table: TableName): string => `
-create or replace view ${table} as
+const ofWholeDays = (rows: string): string => `
+select r.* from published_days join ${rows} r using (feed, stream, date)
+semi join published_days again using (feed, stream, date, revision)`;
 
-select t.* from published_days join read_parquet(${globIn(root, `${table}/*/*/*/part-*.parquet`)},
-  hive_partitioning = true, hive_types = {'feed': 'varchar', 'stream': 'varchar', 'date': 'date'}) t using (feed, stream, date);`;
+/** They are the same rows as the day's own, if it is published. */
+function overnightIncidents(root: string): string {
+  const isTime = (name: string): boolean => name.startsWith("ts_");
+  const columns = Object.keys(CANONICAL_TABLES.incidents);
+  const shape = JSON.stringify([
+    Object.fromEntries(columns.map((name) => [name, isTime(name) ? "bigint" : "varchar"])),
+  ]);
+  return `
+select ${columns.map((name) => (isTime(name) ? `make_timestamptz(i.${name}) as ${name}` : `i."${name}"`)).join(", ")}, date, feed, stream
+from (
+  select feed, stream, date, unnest(from_json(arg_max(content, try_cast(number as int)), '${shape}')) as i
+  from (${named(`read_text(${globIn(root, `${OVERNIGHT}/*/*/*/*.json`)})`, "(\\d+)\\.json", ["number"])})
+  where number <> ''
+  group by feed, stream, date)`;
+}
+
+function tableView(root: string, table: TableName): string {
+  const files = `read_parquet(${globIn(root, `${table}/*/*/*/part-*.parquet`)},
+  hive_partitioning = true, hive_types = {'feed': 'varchar', 'stream': 'varchar', 'date': 'date'})`;
+  const overnight = table === "incidents" ? `\nunion by name${overnightIncidents(root)}` : "";
+  return `\ncreate or replace view ${table} as${ofWholeDays(files)}${overnight};`;
+}
 
 const INCIDENT_HOURS = `
 -- A row lies in an incident if the span between its two clocks touches it. Only a minute of that span counts: a trade
@@ -63,17 +87,17 @@ const touches = (affected: string, r: string): string[] =>
     and i.first_us <= row_end(${r}.ts_event, ${r}.ts_recv) and i.last_us >= row_start(${r}.ts_event, ${r}.ts_recv)`,
   );
 
-const cleanView = (table: TableName, affected: Affected): string => `
-create or replace view clean_${table} as
-select r.* from ${table} r
-${touches(quoted(affected), "r")
-  .map((on, n) => `anti join incident_hours i${n} on ${on.replaceAll(/\bi\./g, `i${n}.`)}`)
-  .join("\n")};`;
+function cleanView(table: TableName, affected: Affected): string {
+  const joins = touches(quoted(affected), "r").map(
+    (on, n) => `anti join incident_hours i${n} on ${on.replaceAll(/\bi\./g, `i${n}.`)}`,
+  );
+  return `\ncreate or replace view clean_${table} as${ofWholeDays(`(\n  select r.* from ${table} r\n  ${joins.join("\n  ")})`)};`;
+}
 
 const QUOTED_TRADES = `
 -- Each clean trade with the last best bid and ask that arrived before it: those of the rebuilt book, or the venue's
 -- ticker on a day with no book. They are null while that source is in an incident.
-create or replace view quoted_trades as
+create or replace view quoted_trades as${ofWholeDays(`(
 with sources as (
   select feed, stream, date, instrument, source_line, item, bid_price, bid_size, ask_price, ask_size, 'book' as source
   from tops
@@ -95,7 +119,7 @@ with sources as (
 select * exclude (source, is_doubted) replace (
   ${["bid_price", "bid_size", "ask_price", "ask_size"].map((name) => `if(is_doubted, null, ${name}) as ${name}`).join(",\n  ")}
 )
-from judged;`;
+from judged)`)};`;
 
 const BOOK_AT = `
 -- An instrument's book as it had arrived by a moment, best levels first. It has no rows while it is in an incident.
@@ -118,6 +142,9 @@ where place >= coalesce(last_set, 0) and not exists (
   from incidents
   where feed = the_feed and stream = the_stream and coalesce(instrument, the_instrument) = the_instrument
     and coalesce(affects, 'book') = 'book' and moment::timestamptz between ts_start and ts_end
+) and exists (
+  from published_days
+  where feed = the_feed and stream = the_stream and date = make_timestamp(epoch_us(moment::timestamptz))::date
 )
 group by side, price
 having sum(size) > 0

@@ -15,9 +15,11 @@ const partition = ({ feed, stream, date }: Identity): string =>
 
 export const tableFolder = (table: TableName, dataset: Identity): string => `${table}/${partition(dataset)}`;
 
-export const partName = (index: number): string => `part-${String(index).padStart(5, "0")}.parquet`;
+/** No two revisions share a name, so a reader that has listed one's files can never be given the next one's bytes. */
+export const partName = (index: number, revision = 1): string =>
+  `part-${String(index).padStart(5, "0")}${revision > 1 ? `-r${revision}` : ""}.parquet`;
 
-export const isPartName = (path: string): boolean => /\/date=[^/]+\/part-\d{5,}\.parquet$/.test(path);
+export const isPartName = (path: string): boolean => /\/date=[^/]+\/part-\d{5,}(-r\d+)?\.parquet$/.test(path);
 
 export const RECORDS = "_records";
 
@@ -26,6 +28,10 @@ export const recordFolder = (dataset: Identity): string => `${RECORDS}/${partiti
 /** While one exists, the dataset's table folders may be half-changed. It outlives the loss of the state's intent. */
 export const markerName = (dataset: Identity, revision: number, at: string): string =>
   `${recordFolder(dataset)}/changing-${revision}-${Date.parse(at)}`;
+
+export const OVERNIGHT = "_overnight";
+
+export const overnightFolder = (dataset: Identity): string => `${OVERNIGHT}/${partition(dataset)}`;
 
 /** What a name under `_records/` stands for, if it is one of ours. */
 export function parseRecordName(name: string): { dataset: Identity; kind: string; revision: number } | undefined {

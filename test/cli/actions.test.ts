@@ -88,5 +88,9 @@ test("a replay by id of a day whose raw files are gone is refused, and a bulk on
   rmSync(join(root, GOOD), { recursive: true });
   expectRefusal(cli("replay", GOOD), "are gone");
   expectRefusal(cli("replay", GOOD, "--dry-run"), "are gone");
-  expect(cli("replay").code).toBe(0);
+  for (const flags of [[], ["--dry-run"]]) {
+    const { code, stdout } = cli("replay", ...flags);
+    expect([code, stdout.includes("outcome")]).toEqual([0, false]);
+    expect(stdout).toMatch(/^1 dataset could not be replayed.* are gone from .*: if they have moved/);
+  }
 });

@@ -105,7 +105,7 @@ describe("a stage that keeps failing", () => {
     desk.record();
     await desk.run();
     desk.record({ trades: 300 });
-    breaking(desk.platform.canonical, "copy", /"quotes/);
+    breaking(desk.platform.canonical, "copy", /"quotes.*-r2/);
     await failRuns(desk, 4);
     expect(await desk.trades()).toBe(300);
     const held = await desk.run();
@@ -114,7 +114,7 @@ describe("a stage that keeps failing", () => {
   });
 
   test.each([
-    ["replacing", /"quotes/],
+    ["replacing", /"quotes.*-r2/],
     ["archiving", /_archive.*quotes/],
   ])("puts it back without its record too, after failing at %s", async (_, pattern) => {
     const desk = await openImpatientDesk();

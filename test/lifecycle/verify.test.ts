@@ -6,7 +6,7 @@ import { openDesk } from "../support/desk.js";
 import { writeInto } from "../support/folder.js";
 
 const DAY = "feed=kraken-futures/stream=main/date=2026-07-01";
-const TRADES = `trades/${DAY}/part-00000.parquet`;
+const TRADES = `trades/${DAY}/part-00000-r2.parquet`;
 const ARCHIVED = `_archive/${DAY}/revision=1/trades-part-00000.parquet`;
 const recordOf = (revision) => `_records/${DAY}/revision-${revision}.json`;
 
@@ -56,8 +56,8 @@ test("a replay mends damaged tables, and archives the old revision whole", async
   const desk = await openDesk();
   desk.record();
   await desk.run();
-  appendFileSync(join(desk.canonical, TRADES), "x");
-  rmSync(join(desk.canonical, TRADES.replace("trades", "quotes")));
+  appendFileSync(join(desk.canonical, `trades/${DAY}/part-00000.parquet`), "x");
+  rmSync(join(desk.canonical, `quotes/${DAY}/part-00000.parquet`));
   writeInto(desk.canonical, `trades/${DAY}/part-00007.parquet`, "x");
   const state = await desk.act("replay");
   expect([state.published_revision, await desk.trades()]).toEqual([2, 200]);

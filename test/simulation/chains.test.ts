@@ -88,7 +88,9 @@ class Site {
     const tables = this.canonical.list("").filter(({ name }) => !name.startsWith("_"));
     return {
       states: this.database.list({}).map(({ id, state, closing }) => [id, state, closing]),
-      tables: Object.fromEntries(tables.map(({ name }) => [name, this.canonical.objects.get(name).sha256])),
+      tables: Object.fromEntries(
+        tables.map(({ name }) => [name.replace(/-r\d+\./, "."), this.canonical.objects.get(name).sha256]),
+      ),
     };
   }
 }
