@@ -4,6 +4,7 @@ import { setScaled } from "../../model/columns/decimal.js";
 import { type Field, Read, type Source } from "../../model/fields.js";
 import { GATHERED } from "../json/key-sorter.js";
 import { type Shape, shapeAt } from "../json/layout.js";
+import type { Track } from "../json/tape.js";
 import type { IssueTally } from "./issues.js";
 import { Memo } from "./memo.js";
 import { setText } from "./values.js";
@@ -78,12 +79,11 @@ function accepts({ tokens, words, read, path }: Source, shape: Shape): boolean {
  * declared. All of that is the same for every line of the layout, so it is done once.
  */
 export class Binding {
-  readonly cells: Cells = {};
+  readonly cells: Cells;
   readonly steps: Step[] = [];
-  readonly listSteps: Step[];
   /** For the reader: how often it has gone through the steps, and the function that it then made of them. */
   uses = 0;
-  readValues: ((base: number) => number) | null = null;
+  generated: ((track: Track, base: number) => string | undefined) | null = null;
   readonly issues: FieldIssue[] = [];
   /** The lists in which a `KeySorter` has gathered undeclared members, and what goes before their names. */
   readonly gathered: { index: number; prefix: string; issues: Map<string, FieldIssue> }[] = [];
@@ -96,10 +96,12 @@ export class Binding {
     readonly part: FramePart,
     private readonly tally: IssueTally,
   ) {
+    // Made key by key, an object this wide would be a hash table to V8.
+    this.cells = Object.fromEntries(Object.keys(part.fields).map((name) => [name, new Cell()]));
     for (const [name, field] of Object.entries(part.fields)) this.bind(name, field);
     // Lists come last, as they do in the generated function.
     this.steps.sort((a, b) => Number(readsList(a)) - Number(readsList(b)));
-    this.listSteps = this.steps.filter(readsList);
+
     const { needsOneOf, fields, unused } = part;
     if (needsOneOf && !needsOneOf.some((name) => this.found.has(name) || this.statesBlank(fields[name]))) {
       this.refuse(needsOneOf.map((name) => this.nameOf(fields[name])).join(" or "), "missing");
@@ -145,8 +147,7 @@ export class Binding {
 
   private bind(name: string, field: Field): void {
     const { part } = this;
-    const cell = new Cell();
-    this.cells[name] = cell;
+    const cell = this.cells[name];
     if (field.sources.some((source) => this.bindItem(name, field, source))) return;
     const present = field.sources.flatMap((source) => {
       const shape = this.valueOf(source);

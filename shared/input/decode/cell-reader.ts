@@ -31,13 +31,29 @@ const isWhole = (micros: number, unit: number): boolean => Math.floor(micros / u
 
 type StepReader = (reader: CellReader, step: Step, base: number) => Outcome;
 
+const readTimeStep: StepReader = ({ scanner }, { index, power, cell, source }, base) =>
+  readTime(scanner, (base + index) | 0, power, source.time?.microsFrom as number, cell);
+
+const readIsoStep: StepReader = (reader, { index, cell, rival }, base) => {
+  if (!locateText(reader.scanner, base + index, cell)) return Outcome.Inexact;
+  const outcome = keepIsoTime(cell);
+  if (rival === null || !isWhole(cell.value, MILLISECOND)) return outcome;
+  if (
+    (rival.read === Read.Time ? readTimeStep(reader, rival, base) : readIsoStep(reader, rival, base)) === Outcome.Read
+  ) {
+    const finer = rival.cell.value - cell.value;
+    if (finer > 0 && finer < (isWhole(cell.value, SECOND) ? SECOND : MILLISECOND)) cell.value = rival.cell.value;
+  }
+  return outcome;
+};
+
 /** How each kind of value is read. The loop over a binding's steps calls these, and so does its generated form. */
 const READERS: Partial<Record<Read, StepReader>> = {
   [Read.Decimal]: ({ scanner }, { index, power, cell }, base) => readDecimal(scanner, (base + index) | 0, power, cell),
   [Read.Double]: ({ scanner }, { index, power, cell }, base) => readDouble(scanner, (base + index) | 0, power, cell),
   [Read.Integer]: ({ scanner }, { index, power, cell }, base) => readInteger(scanner, (base + index) | 0, power, cell),
-  [Read.Time]: ({ scanner }, { index, power, cell, source }, base) =>
-    readTime(scanner, (base + index) | 0, power, source.time?.microsFrom as number, cell),
+  [Read.Time]: readTimeStep,
+  [Read.IsoTime]: readIsoStep,
   [Read.Label]: ({ names }, { cell }) => keepName(cell, names),
   [Read.Part]({ scanner, names }, { index, cell, memo }, base) {
     cell.copy((memo as Memo<Cell>).of(scanner, base + index));
@@ -60,15 +76,6 @@ const READERS: Partial<Record<Read, StepReader>> = {
     setText(cell, jsonOf(shape, scanner, base));
     return keepText(cell);
   },
-  [Read.IsoTime](reader, { index, cell, rival }, base) {
-    if (!locateText(reader.scanner, base + index, cell)) return Outcome.Inexact;
-    const outcome = keepIsoTime(cell);
-    if (rival !== null && isWhole(cell.value, MILLISECOND) && readerOf(rival)(reader, rival, base) === Outcome.Read) {
-      const finer = rival.cell.value - cell.value;
-      if (finer > 0 && finer < (isWhole(cell.value, SECOND) ? SECOND : MILLISECOND)) cell.value = rival.cell.value;
-    }
-    return outcome;
-  },
 };
 
 const readerOf = ({ read }: Step): StepReader => READERS[read] as StepReader;
@@ -79,11 +86,16 @@ const NO_ITEM: Shape = { token: "null", index: 0 };
 /** Keys can be ids, of which there is no end. */
 const MOST_KNOWN_KEYS = 10_000;
 
+type Level = { binding: Binding } & Record<"price" | "size" | "side", Cell>;
+
 const plans = new WeakMap<Edge, WeakMap<object, unknown>>();
 
 /** What `owner` has worked out for a layout. The layout itself remembers the last one, which is nearly always it. */
 export function planFor<O extends object, P>(layout: Edge, owner: O, make: (shape: Shape, owner: O) => P): P {
-  if (layout.planOwner === owner) return layout.plan as P;
+  return layout.planOwner === owner ? (layout.plan as P) : lookUpPlan(layout, owner, make);
+}
+
+function lookUpPlan<O extends object, P>(layout: Edge, owner: O, make: (shape: Shape, owner: O) => P): P {
   const known = plans.get(layout) ?? new WeakMap<object, unknown>();
   plans.set(layout, known);
   if (!known.has(owner)) known.set(owner, make(layout.shape as Shape, owner));
@@ -105,20 +117,23 @@ export class CellReader {
     this.tally = out.issues;
   }
 
-  /** Returns why the message cannot be kept, if it cannot. `line` is for the tally of issues. */
-  read(binding: Binding, track: Track, base: number, line: number): string | undefined {
-    const { issues } = binding;
-    for (let i = 0; i < issues.length; i++) this.tally.note(issues[i], line);
-    if (binding.gathered.length > 0) this.noteGathered(binding, base, line);
+  /** Returns why the message cannot be kept, if it cannot. */
+  read(binding: Binding, track: Track, base: number): string | undefined {
+    const { generated } = binding;
+    return generated !== null ? generated(track, base) : this.readSlowly(binding, track, base);
+  }
+
+  private readSlowly(binding: Binding, track: Track, base: number): string | undefined {
+    this.noteIssues(binding, base);
     if (binding.fault !== undefined) return binding.fault;
-    if (binding.readValues === null && ++binding.uses === this.scanner.generator.after)
-      binding.readValues = this.generate(binding);
-    // If a value is at fault, the loop finds which.
-    const steps = binding.readValues?.(base) === Outcome.Read ? binding.listSteps : binding.steps;
-    for (let i = 0; i < steps.length; i++) {
-      const step = steps[i];
-      if (step.read === Read.Levels || step.read === Read.Item) {
-        const fault = step.item === null ? this.levels(step, track, base, line) : this.item(step, track, base, line);
+    if (++binding.uses === this.scanner.generator.after) binding.generated = this.generate(binding);
+    return this.readSteps(binding, track, base);
+  }
+
+  private readSteps({ steps }: Binding, track: Track, base: number): string | undefined {
+    for (const step of steps) {
+      if (readsList(step)) {
+        const fault = step.item === null ? this.levels(step, track, base) : this.item(step, track, base);
         if (fault !== undefined) return fault;
         continue;
       }
@@ -126,22 +141,33 @@ export class CellReader {
       if (outcome === Outcome.Read) continue;
       if (outcome === Outcome.Unnamed) return UNNAMED;
       if (outcome === Outcome.Inexact) return `${step.mistyped.field} cannot be stored exactly`;
-      this.tally.note(step.mistyped, line);
+      this.tally.note(step.mistyped, this.out.line);
       return `${step.mistyped.field} is mistyped`;
     }
     return undefined;
   }
 
-  /** Reads a binding's values but its lists. Like the loop it stops at a fault, so that both meet the same names. */
-  private generate(binding: Binding): Binding["readValues"] {
-    const steps = binding.steps.filter((step) => !readsList(step));
-    const calls = [Outcome.Read, ...steps.map((_, n) => `read${n}(reader, step${n}, base)`)];
-    const scope = { reader: this, ...numbered("step", steps), ...numbered("read", steps.map(readerOf)) };
-    return this.scanner.generator.specialise(scope, `function readValues(base) { return ${calls.join(" || ")}; }`);
+  /** The same as one function. Like the loop it stops at a fault, so that both meet the same names. */
+  private generate(binding: Binding): Binding["generated"] {
+    const { issues, gathered, steps } = binding;
+    const values = steps.flatMap((step, n) => (readsList(step) ? [] : `read${n}(reader, step${n}, base)`));
+    const lists = steps.flatMap((step, n) =>
+      readsList(step) ? `reader.${step.item === null ? "levels" : "item"}(step${n}, track, base)` : [],
+    );
+    return this.scanner.generator.specialise(
+      { reader: this, binding, ...numbered("step", steps), ...numbered("read", steps.map(readerOf)) },
+      `function read(track, base) {
+        ${issues.length + gathered.length > 0 ? "reader.noteIssues(binding, base);" : ""}
+        if (${[Outcome.Read, ...values].join(" || ")}) return reader.readSteps(binding, track, base);
+        return ${lists.join(" ?? ")};
+      }`,
+    );
   }
 
-  /** Each of these lists has a key that is not declared, then its value, and so on. See `KeySorter`. */
-  private noteGathered({ gathered, part }: Binding, base: number, line: number): void {
+  private noteIssues({ issues, gathered, part }: Binding, base: number): void {
+    const { line } = this.out;
+    for (let i = 0; i < issues.length; i++) this.tally.note(issues[i], line);
+    // Each of these lists has a key that is not declared, then its value, and so on. See `KeySorter`.
     for (const { index, prefix, issues } of gathered) {
       if (issues.size > MOST_KNOWN_KEYS) issues.clear();
       for (let item = firstItem(base + index); item < endItem(base + index); item += 2) {
@@ -152,13 +178,13 @@ export class CellReader {
     }
   }
 
-  private item(step: Step, track: Track, base: number, line: number): string | undefined {
+  private item(step: Step, track: Track, base: number): string | undefined {
     const { position, otherwise } = step.item as NonNullable<Step["item"]>;
     const inner = track.inner as Track;
     const item = firstItem(base + step.index) + position;
     const isThere = item < endItem(base + step.index);
     const binding = isThere ? planFor(inner.layoutOf(item), step, this.bindItem) : this.bindNoItem(step);
-    const fault = this.read(binding, inner, bases[item], line);
+    const fault = this.read(binding, inner, bases[item]);
     const { value } = binding.cells;
     step.cell.copy(otherwise && value.isAbsent && value.levels === null ? otherwise : value);
     return fault;
@@ -181,47 +207,48 @@ export class CellReader {
   }
 
   /** One bad level spoils the message: the rest of it would be a book that never was. */
-  private levels(step: Step, track: Track, base: number, line: number): string | undefined {
+  private levels(step: Step, track: Track, base: number): string | undefined {
     const levels = step.cell.levels as Levels;
     const { asks } = step.cell;
     levels.length = 0;
     if (asks !== null) asks.length = 0;
-    if (step.shape.token === "object") return this.levelsInTuple(step, track, base, line);
+    if (step.shape.token === "object") return this.levelsInTuple(step, track, base);
     const inner = track.inner as Track;
     for (let item = firstItem(base + step.index), end = endItem(base + step.index); item < end; item++) {
-      const level = planFor(inner.layoutOf(item), step, this.bindLevel);
-      const fault = this.read(level, inner, bases[item], line);
+      const { binding, price, size, side } = planFor(inner.layoutOf(item), step, this.bindLevel);
+      const fault = this.read(binding, inner, bases[item]);
       if (fault !== undefined) return fault;
-      const { cells } = level;
-      (asks !== null && cells.side.value === ASK ? asks : levels).add(cells.price, cells.size);
+      (asks !== null && side.value === ASK ? asks : levels).add(price, size);
     }
     return undefined;
   }
 
-  private readonly tuples = new WeakMap<Step, Binding[]>();
+  private readonly tuples = new WeakMap<Step, Level[]>();
 
   /** A side that is itself an item of a list has its levels in its own layout, or as lists of their own. */
-  private levelsInTuple(step: Step, track: Track, base: number, line: number): string | undefined {
+  private levelsInTuple(step: Step, track: Track, base: number): string | undefined {
     let bindings = this.tuples.get(step);
     if (!bindings) {
       const shapes = step.shape.token === "object" ? [...step.shape.members.values()] : [];
       bindings = shapes.map((shape) => this.bindLevel(shape, step));
       this.tuples.set(step, bindings);
     }
-    for (const level of bindings) {
-      const fault = this.read(level, track, base, line);
+    for (const { binding, price, size } of bindings) {
+      const fault = this.read(binding, track, base);
       if (fault !== undefined) return fault;
-      step.cell.levels?.add(level.cells.price, level.cells.size);
+      step.cell.levels?.add(price, size);
     }
     return undefined;
   }
 
-  private readonly bindLevel = (shape: Shape, { source, mistyped, isSorted }: Step): Binding => {
+  private readonly bindLevel = (shape: Shape, { source, mistyped, isSorted }: Step): Level => {
     const label = `${mistyped.field.replace(/\.$/, "")}[].`;
     const { level: fields = {}, unused = [] } = source;
-    return new Binding(
+    const binding = new Binding(
       { type: mistyped.type, shape, fields, locate: (path) => path, unused, label, isSorted },
       this.tally,
     );
+    const { price, size, side } = binding.cells;
+    return { binding, price, size, side };
   };
 }

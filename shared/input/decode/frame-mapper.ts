@@ -2,7 +2,7 @@ import { clipped } from "../../base/wording.js";
 import type { TableBuilder } from "../../model/columns/builder.js";
 import { sourcesOf } from "../../model/fields.js";
 import type { Venue } from "../../model/venue.js";
-import type { Shape } from "../json/layout.js";
+import type { Edge, Shape } from "../json/layout.js";
 import { Scanner } from "../json/scanner.js";
 import type { Track } from "../json/tape.js";
 import { bases, endItem, firstItem, itemEnds, itemStarts } from "../json/tape.js";
@@ -56,9 +56,10 @@ export class FrameMapper {
   private planOf(track: Track, item: number): FramePlan {
     const layout = track.layoutOf(item);
     const plan = planFor(layout, this, this.planFrame);
-    const { byKind } = plan;
-    if (byKind === null) return plan;
-    const { topic, index, plans } = byKind;
+    return plan.byKind === null ? plan : this.planOfKind(layout, item, plan.byKind);
+  }
+
+  private planOfKind(layout: Edge, item: number, { topic, index, plans }: NonNullable<FramePlan["byKind"]>): FramePlan {
     this.kinds ??= new Memo(topic.kind);
     const kind = this.kinds.of(this.scanner, bases[item] + index);
     let ofKind = plans.get(kind);
@@ -78,17 +79,17 @@ export class FrameMapper {
     const end = itemEnds[item];
     const { stamps, body, list, typeName } = plan;
 
-    let fault = reader.read(stamps, track, base, out.line);
+    let fault = reader.read(stamps, track, base);
     if (fault === undefined) {
-      const { ts_recv: receivedAt, recorder_seq: recorderSeq } = stamps.cells;
+      const { receivedAt, recorderSeq } = plan;
       if (!receivedAt.isAbsent) out.receivedAt = receivedAt.value;
       if (!recorderSeq.isAbsent) out.recorderSeq = recorderSeq.value;
     }
     if (body !== null) {
       out.count(plan.type, 1);
-      fault ??= reader.read(body.binding, track, base, out.line) ?? body.writer.write(start, end);
+      fault ??= reader.read(body.binding, track, base) ?? body.writer.write(start, end);
     } else if (list !== null) {
-      fault ??= reader.read(list.binding, track, base, out.line);
+      fault ??= reader.read(list.binding, track, base);
       if (fault === undefined) this.listed(plan, list, track, base);
       else out.count(plan.type, 1);
     } else if (typeName !== undefined) {
@@ -117,12 +118,13 @@ export class FrameMapper {
     const last = endItem(base + list.index);
     for (let at = first; at < last; at++) {
       const item = list.isReversed ? first + last - 1 - at : at;
-      const { binding, writer } = planFor(inner.layoutOf(item), list, bindItem);
+      const plan = planFor(inner.layoutOf(item), list, bindItem);
+      const { binding, writer } = plan;
       const start = itemStarts[item];
       const end = itemEnds[item];
-      const fault = reader.read(binding, inner, bases[item], out.line) ?? writer?.write(start, end);
+      const fault = reader.read(binding, inner, bases[item]) ?? writer?.write(start, end);
       if (writer !== null || fault !== undefined) out.count(frame.type, 1);
-      else this.elements(frame, planFor(inner.layoutOf(item), list, bindItem) as ListPlan, inner, bases[item]);
+      else this.elements(frame, plan as ListPlan, inner, bases[item]);
       if (fault !== undefined) out.exclude("invalid", fault, frame.typeName, start, end);
     }
   }

@@ -1,3 +1,4 @@
+import type { Cell } from "../../model/cell.js";
 import { pathsOf, Read } from "../../model/fields.js";
 import type { Recorder } from "../../model/recorder.js";
 import type { Frame, Message, Topic, Venue } from "../../model/venue.js";
@@ -68,6 +69,9 @@ export class FramePlan {
   readonly type: number;
   readonly message: Message | undefined;
   readonly stamps: Binding;
+  /** Two of its cells. */
+  readonly receivedAt: Cell;
+  readonly recorderSeq: Cell;
   /** Whether a value is kept whole, with its keys in the order that they came in. */
   readonly keepsJson: boolean;
   /** Set for a message with one body. */
@@ -93,6 +97,7 @@ export class FramePlan {
     this.message = venue.messages[this.type];
     const stamps = { type: this.typeName ?? "", shape, fields: recorder.stamps, unused: undefined, label: "" };
     this.stamps = new Binding({ ...stamps, locate: (path) => path }, out.issues);
+    ({ ts_recv: this.receivedAt, recorder_seq: this.recorderSeq } = this.stamps.cells);
     const sources = Object.values(this.message?.fields ?? {}).flatMap((field) => field.sources);
     this.keepsJson = sources.some(({ read }) => read === Read.Json);
     if (!this.message) return;

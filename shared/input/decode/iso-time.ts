@@ -11,6 +11,8 @@ function pair(view: DataView, at: number): number {
   return isDigit(tens) && isDigit(ones) ? 10 * (tens - ZERO) + (ones - ZERO) : 100;
 }
 
+/** The last text up to its minutes, as two words, and that minute's start. UTF-8 never reads as NaN. */
+const last = new Float64Array(3).fill(Number.NaN);
 let lastDate = { year: 0, month: 0, day: 0, micros: Number.NaN };
 
 function midnight(view: DataView, at: number): number {
@@ -24,25 +26,37 @@ function midnight(view: DataView, at: number): number {
   return lastDate.micros;
 }
 
-/** An RFC 3339 time in microseconds, without any finer digits. NaN if it is none. */
-export function parseIsoTime(view: DataView, start: number, end: number): number {
-  if (end - start < 20 || view.getUint8(start + 10) !== LETTER_T) return Number.NaN;
-  if (view.getUint8(start + 13) !== COLON || view.getUint8(start + 16) !== COLON) return Number.NaN;
+function readMinute(view: DataView, start: number): void {
   const hours = pair(view, start + 11);
   const minutes = pair(view, start + 14);
+  const isSound = view.getUint8(start + 10) === LETTER_T && view.getUint8(start + 13) === COLON;
+  last[0] = view.getFloat64(start, true);
+  last[1] = view.getFloat64(start + 8, true);
+  last[2] =
+    isSound && hours < 24 && minutes < 60 ? midnight(view, start) + hours * HOUR + minutes * MINUTE : Number.NaN;
+}
+
+/** What each digit after the point is worth. */
+const WEIGHTS = Int32Array.of(100_000, 10_000, 1000, 100, 10, 1);
+
+/** An RFC 3339 time in microseconds, without any finer digits. NaN if it is none. */
+export function parseIsoTime(view: DataView, start: number, end: number): number {
+  if (end - start < 20 || view.getUint8(start + 16) !== COLON) return Number.NaN;
+  if (view.getFloat64(start, true) !== last[0] || view.getFloat64(start + 8, true) !== last[1]) readMinute(view, start);
   const seconds = pair(view, start + 17);
-  if (hours > 23 || minutes > 59 || seconds > 59) return Number.NaN;
+  if (seconds > 59) return Number.NaN;
 
   let at = start + 19;
-  let micros = 0;
+  let micros = seconds * SECOND;
   if (view.getUint8(at) === POINT) {
-    let weight = 100_000;
-    for (at++; at < end && isDigit(view.getUint8(at)); at++, weight = (weight / 10) | 0) {
-      micros += (view.getUint8(at) - ZERO) * weight;
+    for (let place = 0; ++at < end; place++) {
+      const byte = view.getUint8(at);
+      if (!isDigit(byte)) break;
+      if (place < WEIGHTS.length) micros += (byte - ZERO) * WEIGHTS[place];
     }
     if (at === start + 20) return Number.NaN;
   }
-  const local = midnight(view, start) + hours * HOUR + minutes * MINUTE + seconds * SECOND + micros;
+  const local = last[2] + micros;
   return local - zoneOffset(view, at, end);
 }
 

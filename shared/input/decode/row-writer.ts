@@ -18,7 +18,9 @@ const KEY_FACTORS = [0x85ebca6b | 0, 0xc2b2ae35 | 0];
 export class RowWriter {
   private readonly cells: Cells;
   private readonly copier: Copier | null = null;
-  private readonly hasLevels: boolean;
+  /** Set for a message that lists levels: the cells of the row in hand, and the message's own. */
+  private readonly book: Cells | null = null;
+  private readonly adjust: Message["adjust"];
   private readonly shard: Cell;
   private readonly tradeId: { cell: Cell; arrays: Growing<Int32Array>[] } | null = null;
   private readonly sequence: SequenceWriter | null;
@@ -28,23 +30,35 @@ export class RowWriter {
 
   constructor(
     private readonly out: BatchBuilder,
-    private readonly message: Message,
+    message: Message,
     type: number,
     cells: Cells,
   ) {
-    this.hasLevels = "bids" in message.fields || "levels" in message.fields;
+    this.adjust = message.adjust;
     this.series = cells.series ?? ABSENT;
     if (message.aggregates) {
       const range = { instrument: cells.instrument, first_seq: cells.first_trade, exchange_seq: cells.last_trade };
       this.covered = new SequenceWriter(out, message, type, range);
     }
-    const level = { action: new Cell(), side: new Cell(), price: new Cell(), size: new Cell() };
-    this.cells = this.hasLevels ? { ...cells, ...level } : cells;
+    this.cells = cells;
+    if ("bids" in message.fields || "levels" in message.fields) {
+      const { bids, asks, levels, is_snapshot } = cells;
+      this.book = {
+        action: new Cell(),
+        side: new Cell(),
+        price: new Cell(),
+        size: new Cell(),
+        bids,
+        asks,
+        levels,
+        is_snapshot,
+      };
+    }
     this.shard = cells.shard ?? ABSENT;
     this.sequence = message.sequence ? new SequenceWriter(out, message, type, cells) : null;
     if (!message.table) return;
     const table = out.tables[message.table];
-    this.copier = new Copier(table, type, this.cells, out.generator);
+    this.copier = new Copier(table, type, { ...cells, ...this.book }, out.generator);
     if (message.table === "trades") {
       const arrays = ["span_start", "span_end", "key0", "key1", "key2"].map((name) => table.int(name));
       this.tradeId = { cell: cells.trade_id ?? ABSENT, arrays };
@@ -53,8 +67,8 @@ export class RowWriter {
 
   /** Writes the rows of the element whose raw text is from `start` to `end`, or says why there can be none. */
   write(start: number, end: number): string | undefined {
-    const { out, message } = this;
-    const fault = message.adjust?.(this.cells);
+    const { out } = this;
+    const fault = this.adjust?.(this.cells);
     if (fault !== undefined && fault !== NO_ROW) return fault;
     if (!this.shard.isAbsent) out.shard = this.shard.value;
     if (this.covered !== null) this.covered.write();
@@ -63,7 +77,7 @@ export class RowWriter {
       out.rowless++;
       return undefined;
     }
-    if (this.hasLevels) this.writeBook();
+    if (this.book !== null) this.writeBook(this.book);
     else this.writeRow();
     if (this.tradeId !== null) this.identifyTrade(this.tradeId.cell, this.tradeId.arrays, start, end);
     return undefined;
@@ -75,8 +89,7 @@ export class RowWriter {
     else if (this.cells.ts_event) out.digest = mix(out.digest, this.cells.ts_event.value | 0, FACTOR);
   }
 
-  private writeBook(): void {
-    const { action, side, price, size, bids, asks, levels: both, is_snapshot } = this.cells;
+  private writeBook({ action, side, price, size, bids, asks, levels: both, is_snapshot }: Cells): void {
     if (is_snapshot.value === 1) {
       action.value = CLEAR;
       side.clear();

@@ -20,17 +20,24 @@ export class SequenceWriter {
   private readonly series: Cell | null;
   private readonly copier: Copier;
   private readonly tableChannel: number;
+  private readonly kind: Message["sequence"];
+  private readonly isBook: boolean;
+  private readonly hasElements: boolean;
   private readonly written: { line: Growing<Int32Array>; instrument: Growing<Int32Array>; seq: Growing<Float64Array> };
 
   constructor(
     private readonly out: BatchBuilder,
-    private readonly message: Message,
+    message: Message,
     type: number,
     cells: Cells,
   ) {
     const { instrument = ABSENT, sid = ABSENT, is_snapshot = ABSENT, exchange_seq = ABSENT } = cells;
     this.given = { instrument, sid, is_snapshot, exchange_seq };
     this.series = cells.series ?? null;
+    // Declarations differ in shape, which makes each look at one slow.
+    this.kind = message.sequence;
+    this.isBook = message.table === "book";
+    this.hasElements = message.elements !== undefined;
     this.copier = new Copier(out.tables.sequences, type, { ...cells, ...this.scope }, out.generator);
     const { sequences } = out.tables;
     this.written = {
@@ -50,11 +57,11 @@ export class SequenceWriter {
 
   /** Fills in the scope. False if the message has no number of its own. */
   private place(): boolean {
-    const { given, scope, message, series } = this;
+    const { given, scope, kind, isBook, series } = this;
     if (given.exchange_seq.isAbsent) return false;
     scope.mode.value = LIVE;
     scope.channel.value = this.tableChannel;
-    if (message.sequence === "connection") return true;
+    if (kind === "connection") return true;
     if (!given.sid.isAbsent) {
       scope.instrument.clear();
       scope.channel.value = given.sid.value;
@@ -64,10 +71,8 @@ export class SequenceWriter {
     scope.instrument.value = given.instrument.value;
     // The channel stays within 32 bits, and its last four still tell the table.
     if (series !== null) scope.channel.value -= 16 * (1 + (hashOf(series) & 0x3ffffff));
-    if (message.sequence === "instrument" && given.is_snapshot.value === 1) {
-      scope.mode.value = message.table === "book" ? RESTART : FROM_SNAPSHOT;
-    }
-    return !(message.elements && message.table === "book" && this.isWritten());
+    if (kind === "instrument" && given.is_snapshot.value === 1) scope.mode.value = isBook ? RESTART : FROM_SNAPSHOT;
+    return !(this.hasElements && isBook && this.isWritten());
   }
 
   /** Levels that are elements of one message can share its number. */

@@ -47,8 +47,12 @@ export class Edge {
   plan: unknown = null;
   planOwner: unknown = null;
 
-  /** How often the scanner's walk has come this way, and what it then made to go on from here. */
+  /** How often the scanner's walk has come this way. */
   visits = 0;
+  /** Whether a trace takes this edge, and the trace to try for a line that does not match it. */
+  isTraced = false;
+  otherwise: Trace | null = null;
+  /** A trace that starts with one of the edges after this one. */
   trace: Trace | null = null;
 
   /** The place of this edge's value among its item's values. */

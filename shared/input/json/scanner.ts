@@ -5,12 +5,10 @@ import { Edge, learnEdge, Op } from "./layout.js";
 import { scanNumber } from "./number.js";
 import { ESCAPED, mark, markList, PLAIN, Track } from "./tape.js";
 import { CLOSE_LIST, COMMA, NEWLINE, OPEN_LIST, plainTextEnd, QUOTE, skipSpace, stringEnd } from "./tokens.js";
-import { traceFrom } from "./trace.js";
+import { addTrace } from "./trace.js";
 
 /** Past this, layouts are learnt again: that costs time and changes no result. */
 const MAX_SIBLINGS = 64;
-/** Each trace that takes over deepens the stack, so only this many of an item's values can start one. */
-const TRACED_VALUES = 48;
 
 /**
  * Checks that a line is JSON and notes where its values are, without making a string or an object. It follows the
@@ -81,9 +79,7 @@ export class Scanner {
 
   private item(start: number, track: Track, root: Edge): number {
     const { trace } = root;
-    if (trace !== null) return trace(start, track.slot, start);
-    if (++root.visits === this.generator.after) root.trace = traceFrom(root, this, track);
-    return this.walk(root, track, start, track.slot, start);
+    return trace !== null ? trace(start, track.slot, start) : this.walk(root, track, start, track.slot, start);
   }
 
   /** Scans the rest of the item at `start`, whose values are on the tape from `base`, as far as `from`. */
@@ -97,7 +93,7 @@ export class Scanner {
       node = edge;
       at += edge.length;
       const { op } = edge;
-      edge.visits++;
+      if (++edge.visits === this.generator.after) addTrace(edge, this, track);
       if (op === Op.End) return track.addItem(edge, base, start, at);
 
       const slot = base + edge.index;
@@ -107,7 +103,7 @@ export class Scanner {
       else if (op === Op.Constant) at = this.constant(at, slot, edge);
       else at = this.innerList(at, track, slot, edge);
       if (at < 0) return -1;
-      if (edge.visits === this.generator.after && edge.index < TRACED_VALUES) edge.trace = traceFrom(edge, this, track);
+
       if (edge.trace !== null) return edge.trace(start, base, at);
     }
   }

@@ -11,15 +11,13 @@ export type Trace = (start: number, base: number, at: number) => number;
 const MOST_EDGES = 64;
 const MOST_WORDS = 32;
 
-/** The path from `node` that lines have taken most. */
-function usualPath(node: Edge): Edge[] {
+/** The path that most lines have taken from `first` on. */
+function usualPath(first: Edge): Edge[] {
   const path: Edge[] = [];
-  for (let parent = node; path.length < MOST_EDGES; ) {
-    let usual = parent.first;
+  for (let usual: Edge | null = first; usual && !usual.isTraced && usual.words.length <= MOST_WORDS; ) {
+    if (path.push(usual) === MOST_EDGES) break;
+    usual = usual.first;
     for (let edge = usual; usual && edge; edge = edge.sibling) if (edge.visits > usual.visits) usual = edge;
-    if (usual === null || usual.words.length > MOST_WORDS) break;
-    path.push(usual);
-    parent = usual;
   }
   return path;
 }
@@ -43,17 +41,29 @@ function take({ op, length, index }: Edge, name: string): string {
   return `end = ${scan}(view, ${value}); if (end < 0) break usual; at = end;`;
 }
 
-/** Generates the scanner's walk along the usual path from `node`. Where a line leaves it, the walk takes over. */
-export function traceFrom(node: Edge, scanner: Scanner, track: Track): Trace | null {
-  const path = usualPath(node);
+/**
+ * Generates the scanner's walk along the usual path from `first` on. Where a line leaves it, the trace of another
+ * path takes over, or else the walk.
+ */
+export function addTrace(first: Edge, scanner: Scanner, track: Track): void {
+  const path = usualPath(first);
+  if (path.length === 0) return;
+  const node = first.parent as Edge;
   const steps = path.map((edge, i) => `if (${differs(edge)}) break usual; ${take(edge, `edge${i}`)} done = ${i + 1};`);
-  return scanner.generator.specialise<Trace>(
+  const trace = scanner.generator.specialise<Trace>(
     { scanner, track, scanNumber, nodes: [node, ...path], ...numbered("edge", path) },
     `function trace(start, base, at) {
       const { view } = scanner;
       let done = 0, end = 0;
       usual: { ${steps.join("\n")} }
-      return scanner.walk(nodes[done], track, start, base, at);
+      const next = done < ${path.length} ? nodes[done + 1].otherwise : nodes[done].trace;
+      return next !== null ? next(start, base, at) : scanner.walk(nodes[done], track, start, base, at);
     }`,
   );
+  if (trace === null) return;
+  let last = node.first;
+  while (last && !(last.isTraced && last.otherwise === null)) last = last.sibling;
+  if (last) last.otherwise = trace;
+  else node.trace = trace;
+  for (const edge of path) edge.isTraced = true;
 }

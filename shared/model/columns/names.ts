@@ -16,7 +16,7 @@ export class Names {
   private readonly heap = new TextHeap();
   private offsets = new Int32Array(257);
   private hashes = new Int32Array(256);
-  private slots = new Int32Array(512).fill(-1);
+  private slots = new Int32Array(2048).fill(-1);
   /** The last long name that had each hash of its two ends. */
   private readonly recent = new Int32Array(2 ** RECENT_BITS);
 
@@ -91,12 +91,12 @@ export class Names {
     this.offsets[id + 1] = this.heap.add(view, start, end);
     this.hashes[id] = hash;
     this.slots[slot] = id;
-    if (2 * this.size > this.slots.length) this.rehash();
+    if (4 * this.size > this.slots.length) this.rehash();
     return id;
   }
 
   private rehash(): void {
-    const slots = new Int32Array(4 * this.slots.length).fill(-1);
+    const slots = new Int32Array(2 * this.slots.length).fill(-1);
     const mask = slots.length - 1;
     for (let id = 0; id < this.size; id++) {
       let slot = this.hashes[id] & mask;

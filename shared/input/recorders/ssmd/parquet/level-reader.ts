@@ -45,7 +45,7 @@ export class LevelReader {
 
     const { track } = scanner;
     const binding = planFor(track.layoutOf(0), this, this.bind);
-    const fault = this.reader.read(binding, track, bases[0], this.out.line);
+    const fault = this.reader.read(binding, track, bases[0]);
     cell.levels = binding.cells.levels.levels;
     return fault;
   }
