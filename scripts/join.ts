@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { type BuildOptions, build, type Plugin } from "rolldown";
 
-// Replaces the entry points that tsc wrote by a few bundled files. They start in half the time.
+// Replaces the entry points that tsc wrote by a few bundled files. They start in half the time. They are made from
+// the source, where an enum's member can be replaced by its value.
 
 const entries = (...names: string[]): Record<string, string> =>
-  Object.fromEntries(names.map((name) => [name, `./dist/${name}.js`]));
+  Object.fromEntries(names.map((name) => [name, `./${name}.ts`]));
 
 /** The names between the braces of an import or an export, as pairs. */
 const pairsIn = (list: string): string[][] => list.split(", ").map((pair) => pair.split(" as "));

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { release } from "../../shared/base/release.js";
@@ -9,6 +10,12 @@ test("zlib still gunzips into memory that it is given", () => {
   const output = Buffer.alloc(100);
   expect(gunzipInto(output, gzipSync("some text"))).toBe(9);
   expect(output.toString("utf8", 0, 9)).toBe("some text");
+});
+
+test("V8 still has the budget for inlining that the threads raise", () => {
+  expect(execFileSync(process.execPath, ["--v8-options"], { encoding: "utf8" })).toContain(
+    "--max-inlined-bytecode-size-cumulative ",
+  );
 });
 
 test("a buffer that is posted to a closed port is still freed at once", () => {

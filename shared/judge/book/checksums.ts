@@ -26,6 +26,8 @@ export class Checksums {
   private state = new Int32Array(0);
   /** The arena's fields, in which a level's memo is two words: its share of a CRC, and its number of digits. */
   private words: Int32Array = new Int32Array(0);
+  /** The same two words for each side's best levels together, as they were when it was last summed. */
+  private sums = new Int32Array(0);
   private readonly digits = new Digits();
 
   constructor(
@@ -60,7 +62,8 @@ export class Checksums {
   private compute(instrument: number): number {
     const { fields } = this.sides.arena;
     if (this.words.length !== 2 * fields.length) this.words = new Int32Array(fields.buffer);
-    return ~this.fold(2 * instrument + BID, this.fold(2 * instrument + ASK, -1));
+    this.sums = grown(this.sums, 4 * (instrument + 1));
+    return ~this.withSide(2 * instrument + BID, this.withSide(2 * instrument + ASK, -1));
   }
 
   /** Looks for the precision at which the book gives `stated`. If there is none, the precision stays as it was. */
@@ -82,6 +85,7 @@ export class Checksums {
     state[STATE * instrument + PRICE_PLACES] = price;
     state[STATE * instrument + SIZE_PLACES] = size;
     for (let key = 2 * instrument; key < 2 * instrument + 2; key++) {
+      sides.changed[key] = 1;
       for (let at = sides.start(key); at < sides.end(key); at++) sides.arena.fields[WIDTH * at + MEMO] = 0;
     }
   }
@@ -98,19 +102,28 @@ export class Checksums {
     return places;
   }
 
-  private fold(key: number, before: number): number {
-    const { sides, words } = this;
+  private withSide(key: number, before: number): number {
+    if (this.sides.changed[key] === 1) this.sum(key);
+    return advance(before, this.sums[2 * key + 1]) ^ this.sums[2 * key];
+  }
+
+  private sum(key: number): void {
+    const { sides, words, sums } = this;
     const { filled } = sides.arena;
     const end = sides.end(key);
-    let crc = before;
+    let share = 0;
+    let length = 0;
     for (let at = sides.start(key), left = this.levels; left > 0 && at < end; at++) {
       if (filled[at] === 0) continue;
       left--;
       const memo = 2 * (WIDTH * at + MEMO);
       if (words[memo + 1] === 0) this.remember(key >> 1, at);
-      crc = advance(crc, words[memo + 1]) ^ words[memo];
+      share = advance(share, words[memo + 1]) ^ words[memo];
+      length += words[memo + 1];
     }
-    return crc;
+    sums[2 * key] = share;
+    sums[2 * key + 1] = length;
+    sides.changed[key] = 0;
   }
 
   private remember(instrument: number, at: number): void {

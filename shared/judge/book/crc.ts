@@ -1,8 +1,8 @@
 // CRC32 in parts. It is linear: that of a text is the XOR of what each byte gives at its distance from the end. So a
 // level can remember its own share, and a book's CRC takes four look-ups a level. zlib has no such entry point here.
 
-/** A price and a size of 28 digits each. */
-const LONGEST = 56;
+/** Ten levels of a usual book, and more than a price and a size of 28 digits each. */
+const LONGEST = 256;
 
 /** At `256 * n + byte`, what that byte leaves in the register after n more bytes. */
 const AFTER = new Int32Array(256 * LONGEST);
@@ -15,6 +15,7 @@ for (let at = 256; at < AFTER.length; at++) AFTER[at] = (AFTER[at - 256] >>> 8) 
 
 /** The register after `length` zero bytes. */
 export function advance(crc: number, length: number): number {
+  if (length > LONGEST) return advance(advance(crc, LONGEST), length - LONGEST);
   if (length >= 4) {
     const at = (length - 4) << 8;
     const first = AFTER[at + 768 + (crc & 255)] ^ AFTER[at + 512 + ((crc >>> 8) & 255)];

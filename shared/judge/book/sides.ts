@@ -33,10 +33,13 @@ export class Sides {
   readonly arena = new Arena();
   /** Each side's best price, or NaN if it is empty. */
   best = new Float64Array(0);
+  /** Set to 1 whenever a side changes, for a reader to set back. */
+  changed = new Uint8Array(0);
   private heads = new Int32Array(0);
 
   reserve(instruments: number): void {
     this.best = grown(this.best, 2 * instruments, Number.NaN);
+    this.changed = grown(this.changed, 2 * instruments, 1);
     this.heads = grown(this.heads, 2 * HEAD * instruments);
   }
 
@@ -59,6 +62,7 @@ export class Sides {
     const { heads } = this;
     const head = HEAD * key;
     const sign = signOf(key);
+    this.changed[key] = 1;
     heads[head + END] = heads[head + START];
     this.repack(head, to - from);
     // Venues list levels best first or worst first, so they can nearly always be copied straight in.
@@ -94,6 +98,7 @@ export class Sides {
     let at = this.heads[head + START];
     for (let span = end - at; span > 16; span -= span >> 1) at += (span >> 1) & -Number(ranks[at + (span >> 1)] < rank);
     while (at < end && ranks[at] < rank) at++;
+    this.changed[key] = 1;
     if (at === end || ranks[at] !== rank) return this.insert(key, at, rows, row);
     if (Math.abs(rank) >= SHARED_FROM && fields[WIDTH * at + PRICE_LOW] !== rows.price_low[row]) {
       at = this.amongEquals(key, at, rows, row);
@@ -107,7 +112,7 @@ export class Sides {
     let sizeLow = rows.size_low[row];
     if (relative && wasFilled === 1) {
       const sum = sizeLow + fields[level + SIZE_LOW];
-      const carry = Math.floor(sum / LOW_BASE);
+      const carry = Number(sum >= LOW_BASE) - Number(sum < 0);
       const high = highOf(size + fields[level + SIZE], sum) + carry;
       sizeLow = sum - carry * LOW_BASE;
       size = high < 0 ? -1 : 100 * high + sizeLow / 1e12;
@@ -128,6 +133,7 @@ export class Sides {
   cut(key: number, depth: number, onCut?: (side: number, price: number, low: number) => void): void {
     while (this.levels(key) > depth) {
       const at = this.end(key) - 1;
+      this.changed[key] = 1;
       onCut?.(key & 1, signOf(key) * this.arena.ranks[at], this.arena.fields[WIDTH * at + PRICE_LOW]);
       this.remove(key, at);
     }

@@ -22,11 +22,18 @@ export class FileSpans implements Meter {
   add({ lines: { length, file, recorder_seq } }: Batch): void {
     const { times } = this.clock;
     this.hasNumbers ||= recorder_seq[0] >= 0;
-    for (let line = 0; line < length; line++) {
-      if (!(times[line] > 0)) continue;
-      const span = this.spans[file[line]];
-      if (!(span.start <= times[line])) span.start = times[line];
-      if (!(span.end >= times[line])) span.end = times[line];
+    for (let line = 0; line < length; ) {
+      const index = file[line];
+      const span = this.spans[index];
+      let { start, end } = span;
+      for (; line < length && file[line] === index; line++) {
+        const time = times[line];
+        if (!(time > 0)) continue;
+        if (!(start <= time)) start = time;
+        if (!(end >= time)) end = time;
+      }
+      span.start = start;
+      span.end = end;
     }
   }
 

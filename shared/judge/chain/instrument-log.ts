@@ -126,9 +126,10 @@ export class InstrumentLog implements Meter {
       }
       if (isCounted) numbers[at + table]++;
       if (market[row] >= 0) markets[id] = market[row];
-      if (!(time[row] > 0)) continue;
-      if (!(numbers[at + FIRST] <= time[row])) numbers[at + FIRST] = time[row];
-      if (!(numbers[at + LAST] >= time[row])) numbers[at + LAST] = time[row];
+      const now = time[row];
+      if (!(now > 0)) continue;
+      if (!(numbers[at + FIRST] <= now)) numbers[at + FIRST] = now;
+      if (!(numbers[at + LAST] >= now)) numbers[at + LAST] = now;
     }
   }
 

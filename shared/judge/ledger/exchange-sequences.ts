@@ -30,6 +30,7 @@ export interface Scope {
 
 /** About this many of the newest frames are known if they come again. A slot holds the digest of one. */
 const SLOTS = 2 ** 20;
+const RECENT_SCOPES = 2 ** 12;
 const CARRIED_OF_INSTRUMENT = 32;
 const CARRIED_OF_SUBSCRIPTION = 1024;
 
@@ -45,13 +46,15 @@ export class ExchangeSequences {
   readonly scopes: Scope[] = [];
   /** By channel, then by instrument, or for a subscription by -2 less its shard. */
   private readonly known = new Map<number, Map<number, Scope>>();
+  /** The id of the scope that was last looked up with each hash. */
+  private readonly recent = new Int32Array(RECENT_SCOPES);
   private readonly marks = new Int32Array(SLOTS);
   /** For each message type: its frames have no time of their own, so a new connection can send the very same. */
   private readonly isTimeless: boolean[];
   private readonly hasTradeIds: boolean[];
   private readonly joinsById: boolean;
   /** The scope of the line before, and how many lines there have been. */
-  private latest: Scope | undefined;
+  private latest = -1;
   private latestLine = -2;
 
   constructor(
@@ -84,26 +87,20 @@ export class ExchangeSequences {
       const at = line[row];
       if (lines.recorder_step[at] === REDELIVERED || (repeated.length > 0 && repeated[repeated.length - 1] === at))
         continue;
-      const { latest } = this;
-      const isSame =
-        latest !== undefined &&
-        latest.instrument === instrument[row] &&
-        latest.channel === channel[row] &&
-        (instrument[row] >= 0 || latest.shard === shard[row]);
-      const scope = isSame ? latest : this.scopeOf(instrument[row], shard[row], channel[row]);
+      const scope = this.recentScope(instrument[row], shard[row], channel[row]);
       const seq = exchange_seq[row];
       const slot = slotOf(scope, seq);
       const mark = lines.digest[at] || 1;
       rows.scope[row] = scope.id;
       if (seq <= scope.last && marks[slot] === mark && (row === 0 || line[row - 1] !== at)) {
-        const follows = isSame && this.latestLine === firstLine + at - 1;
+        const follows = scope.id === this.latest && this.latestLine === firstLine + at - 1;
         // A trade with an id is left to the search for repeated trades, which goes element by element.
         if (!this.hasTradeIds[type[row]] && (follows || (mode[row] === LIVE && !this.isTimeless[type[row]]))) {
           repeated.push(at);
           continue;
         }
       }
-      this.latest = scope;
+      this.latest = scope.id;
       this.latestLine = firstLine + at;
       const before = numberBefore(seq, first_seq[row], previous_seq[row]);
       // A snapshot that is joined by its id is no part of the sequence.
@@ -143,6 +140,16 @@ export class ExchangeSequences {
           marks,
         };
       });
+  }
+
+  private recentScope(instrument: number, shard: number, channel: number): Scope {
+    const slot = ((instrument >= 0 ? instrument : shard) + Math.imul(channel, FACTOR)) & (RECENT_SCOPES - 1);
+    const guess = this.scopes.length > 0 ? this.scopes[this.recent[slot]] : null;
+    if (guess?.instrument === instrument && guess.channel === channel && (instrument >= 0 || guess.shard === shard))
+      return guess;
+    const scope = this.scopeOf(instrument, shard, channel);
+    this.recent[slot] = scope.id;
+    return scope;
   }
 
   private scopeOf(instrument: number, given: number, channel: number): Scope {

@@ -6,7 +6,6 @@ import {
   type Batch,
   type BatchTable,
   DUPLICATE,
-  EMPTY,
   type Exclusion,
   LINE_CLASSES,
   MAX_SAMPLES,
@@ -24,13 +23,15 @@ import { AskPricing } from "./ask-pricing.js";
 import { ExchangeSequences } from "./exchange-sequences.js";
 import { LiveBooks } from "./live-books.js";
 import { RecentTrades } from "./recent-trades.js";
-import { REDELIVERED, RecorderSequence } from "./recorder-sequence.js";
+import { RecorderSequence } from "./recorder-sequence.js";
 import { SnapshotJoins } from "./snapshot-joins.js";
 import { SEEN_IN_SNAPSHOT, SEEN_LIVE, TradeKeys, UNSEEN } from "./trade-keys.js";
 
 export type LineCounts = Record<"total" | (typeof LINE_CLASSES)[number], number>;
 
 type Lines = RowsOf<"lines">;
+
+const TIMED = { ts_event: "time", line: "index", is_snapshot: "flag" } as const;
 
 /**
  * Takes decoded batches in recorded order and settles what depends on the lines before: which are duplicates, and
@@ -117,7 +118,7 @@ export class Ledger implements LineTally {
     const lines = unpack(BATCH_TABLES.lines, packed.lines);
     for (const table of MARKET_TABLES) this.addTimes(table, packed[table], lines);
 
-    const redelivered = this.findRedeliveries(lines, unpack(BATCH_TABLES.trades, packed.trades));
+    const redelivered = this.redeliveries(this.recorder.follow(lines), lines, packed.trades);
     const sequences = unpack(BATCH_TABLES.sequences, packed.sequences);
     const again = this.exchange
       .follow(sequences, lines, this.total)
@@ -155,18 +156,14 @@ export class Ledger implements LineTally {
   }
 
   private tally(batch: Batch, elements: readonly number[]): void {
-    const { classes, typeRows, typeLines } = this;
-    const { length, class: lineClass, type: lineType } = batch.lines;
-    for (let line = 0; line < length; line++) {
-      classes[lineClass[line]]++;
-      if (lineType[line] >= 0) typeLines[lineType[line]]++;
-    }
-    this.total += length;
+    const { lines } = batch;
+    countValues(lines.class, this.classes);
+    countValues(lines.type, this.typeLines);
+    this.total += lines.length;
     this.excluded += batch.exclusions.length;
     for (const table of MARKET_TABLES) {
-      const { length: rows, type } = batch[table];
-      for (let row = 0; row < rows; row++) typeRows[type[row]]++;
-      this.rows[table] += rows;
+      countValues(batch[table].type, this.typeRows);
+      this.rows[table] += batch[table].length;
     }
     for (const [type, count] of elements.entries()) this.typeElements[type] += count;
   }
@@ -182,7 +179,7 @@ export class Ledger implements LineTally {
   }
 
   private addTimes(table: MarketTable, packed: PackedRows, { ts_recv }: Lines): void {
-    const { length, ts_event, line, is_snapshot } = unpack(BATCH_TABLES[table], packed);
+    const { length, ts_event, line, is_snapshot } = unpack(TIMED, packed);
     const time = this.times[MARKET_TABLES.indexOf(table)](length);
     fillTimes(time, ts_event, line, ts_recv);
     packed.arrays.time = time;
@@ -205,24 +202,16 @@ export class Ledger implements LineTally {
     return gone.map(([line, reason]) => this.wholeLine(lines, line, "in_snapshot", reason));
   }
 
-  private findRedeliveries(lines: Lines, trades: RowsOf<"trades">): Exclusion[] {
-    const { recorder_seq, recorder_step, recorder_lost, digest } = lines;
-    const { recorder } = this;
+  private redeliveries(again: readonly number[], lines: Lines, { length, arrays }: PackedRows): Exclusion[] {
     const found = new Map<number, Exclusion>();
-    for (let line = 0; line < lines.length; line++) {
-      const seq = recorder_seq[line];
-      const step = Number.isNaN(seq) ? seq : recorder.step(seq, digest[line]);
-      recorder_step[line] = step;
-      recorder_lost[line] = step > 1 ? Math.max(0, step - 1 - recorder.unstamped) : 0;
-      if (step === REDELIVERED)
-        found.set(line, this.wholeLine(lines, line, "redelivery", `a redelivery of recorder message ${seq}`));
-      else if (!Number.isNaN(step)) recorder.unstamped = 0;
-      else if (lines.class[line] !== EMPTY) recorder.unstamped++;
+    for (const line of again) {
+      const reason = `a redelivery of recorder message ${lines.recorder_seq[line]}`;
+      found.set(line, this.wholeLine(lines, line, "redelivery", reason));
     }
     // A snapshot that is delivered twice is one duplicate, however many trades it replays.
-    for (let row = 0; found.size > 0 && row < trades.length; row++) {
-      const exclusion = found.get(trades.line[row]);
-      if (exclusion && trades.is_snapshot[row] === 1) exclusion.elements = 1;
+    for (let row = 0; found.size > 0 && row < length; row++) {
+      const exclusion = found.get(arrays.line[row]);
+      if (exclusion && arrays.is_snapshot?.[row] === 1) exclusion.elements = 1;
     }
     return [...found.values()];
   }
@@ -232,6 +221,7 @@ export class Ledger implements LineTally {
     const { instrument, trade_id, key0, key1, key2, is_snapshot, time } = trades;
     const { start, end } = this.window ?? { start: this.firstLiveTime, end: Number.POSITIVE_INFINITY };
     const { recentTrades } = this;
+    this.trades.fetch(trades);
     const dropped: number[] = [];
     const exclusions: Exclusion[] = [];
     const drop = (row: number, cause: Exclusion["cause"], reason: string): void => {
@@ -284,6 +274,15 @@ export class Ledger implements LineTally {
 function fillTimes(time: Float64Array, exchange: Float64Array, line: Int32Array, received: Float64Array): void {
   for (let row = 0; row < time.length; row++)
     time[row] = Number.isNaN(exchange[row]) ? received[line[row]] : exchange[row];
+}
+
+/** Counts each value that is not null, a run at a time. */
+function countValues(values: Int32Array, counts: Float64Array): void {
+  for (let from = 0, to = 1; from < values.length; from = to++) {
+    const value = values[from];
+    while (to < values.length && values[to] === value) to++;
+    if (value >= 0) counts[value] += to - from;
+  }
 }
 
 function renumber(array: Int32Array, ids: Int32Array): void {

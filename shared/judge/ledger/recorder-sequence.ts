@@ -1,3 +1,5 @@
+import type { RowsOf } from "../../model/batch.js";
+import { EMPTY } from "../../model/batch.js";
 import type { ClosingState } from "../chain/closing-state.js";
 import { packNumbers, unpackInts } from "../chain/closing-state.js";
 
@@ -83,6 +85,21 @@ export class RecorderSequence {
     const length = Math.min(CARRIED_LINES, run.high - run.low + 1);
     const marks = Int32Array.from({ length }, (_, n) => run.claim(run.high - length + 1 + n, 0));
     return { high: run.high, marks: packNumbers(marks), unstamped };
+  }
+
+  /** Fills in `recorder_step` and `recorder_lost`, and returns the lines that were delivered before. */
+  follow({ length, class: lineClass, recorder_seq, recorder_step, recorder_lost, digest }: RowsOf<"lines">): number[] {
+    const again: number[] = [];
+    for (let line = 0; line < length; line++) {
+      const seq = recorder_seq[line];
+      const step = Number.isNaN(seq) ? seq : this.step(seq, digest[line]);
+      recorder_step[line] = step;
+      recorder_lost[line] = step > 1 ? Math.max(0, step - 1 - this.unstamped) : 0;
+      if (step === REDELIVERED) again.push(line);
+      else if (!Number.isNaN(step)) this.unstamped = 0;
+      else if (lineClass[line] !== EMPTY) this.unstamped++;
+    }
+    return again;
   }
 
   step(seq: number, digest: number): number {

@@ -1,5 +1,6 @@
 import { FACTOR } from "../../base/bytes.js";
 import { expectReleases, release } from "../../base/release.js";
+import type { RowsOf } from "../../model/batch.js";
 
 /** Many small tables, so that growing one never needs much memory at once. */
 const SHARDS = 64;
@@ -23,13 +24,26 @@ export class TradeKeys {
   );
   private readonly sizes = new Int32Array(SHARDS);
 
+  /** Only keeps the reads of `fetch` from being left out. */
+  fetched = 0;
+
   constructor() {
     expectReleases();
   }
 
+  /** Brings these trades' slots into the processor's cache. It waits for many at once, and `see` for one at a time. */
+  fetch({ length, instrument, key0, key1 }: RowsOf<"trades">): void {
+    let fetched = 0;
+    for (let row = 0; row < length; row++) {
+      const table = this.tables[key1[row] & (SHARDS - 1)];
+      fetched ^= table[homeOf(table, firstWord(instrument[row], key0[row])) + 2];
+    }
+    this.fetched = fetched & 1;
+  }
+
   /** Returns how the trade was seen before, and remembers it as `how`, unless it was already seen live. */
   see(instrument: number, key0: number, key1: number, key2: number, how: number): number {
-    const a = key0 ^ Math.imul(instrument, FACTOR);
+    const a = firstWord(instrument, key0);
     const shard = key1 & (SHARDS - 1);
     const table = this.tables[shard];
     const at = find(table, a, key1, key2 & ~3);
@@ -45,10 +59,14 @@ export class TradeKeys {
   }
 }
 
+const firstWord = (instrument: number, key0: number): number => key0 ^ Math.imul(instrument, FACTOR);
+
+const homeOf = ({ length }: Int32Array, a: number): number => WORDS * (((a >>> 0) * length * PER_SLOT) | 0);
+
 /** The key's place, or the free place where it would go. */
 function find(table: Int32Array, a: number, b: number, c: number): number {
   const { length } = table;
-  for (let at = WORDS * (((a >>> 0) * length * PER_SLOT) | 0); ; at = at + WORDS === length ? 0 : at + WORDS) {
+  for (let at = homeOf(table, a); ; at = at + WORDS === length ? 0 : at + WORDS) {
     const last = table[at + 2];
     if (last === 0 || (table[at] === a && table[at + 1] === b && (last & ~3) === c)) return at;
   }

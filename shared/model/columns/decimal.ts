@@ -49,8 +49,8 @@ export function setScaled(target: Decimal, mantissa: number, scale: number): voi
   target.low = rest * POWERS[SCALE - scale] + 0;
 }
 
-/** The digits above `low`: the number is `high * 10^14 + low` units. */
-export const highOf = (value: number, low: number): number => Math.round(value / (LOW_BASE / ONE) - low / LOW_BASE);
+/** The digits above `low`: the number is `high * 10^14 + low` units. The products err by far less than the rounding. */
+export const highOf = (value: number, low: number): number => Math.floor(value * 1e-2 - low * 1e-14 + 0.5);
 
 export const unitsOf = (value: number, low: number): bigint =>
   BigInt(highOf(value, low)) * BigInt(LOW_BASE) + BigInt(low);

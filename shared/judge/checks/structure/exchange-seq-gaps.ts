@@ -63,8 +63,7 @@ class Sequences implements Meter {
   private evidence: Hole[] = [];
   private opened = 0;
   /** By the scope's id. */
-  private readonly runs = new Map<number, Run>();
-  private latest: Run | undefined;
+  private readonly runs: (Run | undefined)[] = [];
 
   constructor(
     private readonly scan: Scan,
@@ -76,7 +75,7 @@ class Sequences implements Meter {
     const lineClass = batch.lines.class;
     const { times } = this.clock;
     for (let row = 0; row < length; row++) {
-      const scope = this.latest?.of.id === ids[row] ? this.latest : this.runOf(batch, row);
+      const scope = this.runs[ids[row]] ?? this.runOf(batch, row);
       // A snapshot that is joined by its id is no part of the sequence.
       if (mode[row] === RESTART && Number.isNaN(step[row]) && this.scan.venue.traits.book?.joinsById) continue;
       // In a chain of previous ids the numbers skip, so each message counts as one, and so does each break.
@@ -106,7 +105,7 @@ class Sequences implements Meter {
 
   /** Settles every hole that is still open, and gives the first ones as evidence. */
   finish(): Sample[] {
-    for (const { holes } of this.runs.values()) this.settle(holes.splice(0));
+    for (const run of this.runs) if (run) this.settle(run.holes.splice(0));
     return this.evidence.map((hole) => ({ ...hole.place, detail: this.describe(hole) }));
   }
 
@@ -137,10 +136,9 @@ class Sequences implements Meter {
 
   private runOf({ sequences }: Batch, row: number): Run {
     const of = this.scan.ledger.exchange.scopes[sequences.scope[row]];
-    this.latest = this.runs.get(of.id);
-    if (this.latest) return this.latest;
+
     const { sequence, table } = this.scan.venue.messages[sequences.type[row]];
-    this.latest = {
+    const run: Run = {
       of,
       lacksShard: of.shard < 0 && sequence === "subscription",
       countsTrades: sequence === "instrument" && table === "trades",
@@ -149,8 +147,8 @@ class Sequences implements Meter {
       lastTime: of.opened?.time ?? Number.NaN,
       holes: [],
     };
-    this.runs.set(of.id, this.latest);
-    return this.latest;
+    this.runs[of.id] = run;
+    return run;
   }
 
   private open(scope: Run, to: number, place: Hole["place"], end: number): void {
