@@ -4,6 +4,7 @@ import { ASK, BID } from "../../model/tables.js";
 import { MEMO, PRICE_LOW, SIZE, SIZE_LOW, WIDTH } from "./arena.js";
 import { advance, Digits } from "./crc.js";
 import type { Sides } from "./sides.js";
+import { ANY_LEVEL } from "./sides.js";
 
 // What is kept for each instrument.
 const PRICE_PLACES = 0;
@@ -85,7 +86,7 @@ export class Checksums {
     state[STATE * instrument + PRICE_PLACES] = price;
     state[STATE * instrument + SIZE_PLACES] = size;
     for (let key = 2 * instrument; key < 2 * instrument + 2; key++) {
-      sides.changed[key] = 1;
+      sides.changed[key] |= ANY_LEVEL;
       for (let at = sides.start(key); at < sides.end(key); at++) sides.arena.fields[WIDTH * at + MEMO] = 0;
     }
   }
@@ -103,7 +104,7 @@ export class Checksums {
   }
 
   private withSide(key: number, before: number): number {
-    if (this.sides.changed[key] === 1) this.sum(key);
+    if (this.sides.changed[key] & ANY_LEVEL) this.sum(key);
     return advance(before, this.sums[2 * key + 1]) ^ this.sums[2 * key];
   }
 
@@ -123,7 +124,7 @@ export class Checksums {
     }
     sums[2 * key] = share;
     sums[2 * key + 1] = length;
-    sides.changed[key] = 0;
+    sides.changed[key] &= ~ANY_LEVEL;
   }
 
   private remember(instrument: number, at: number): void {

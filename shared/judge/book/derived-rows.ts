@@ -5,6 +5,7 @@ import { ASK, BID, CANONICAL_TABLES, CLEAR, SET } from "../../model/tables.js";
 import type { InstrumentLog } from "../chain/instrument-log.js";
 import { PRICE_LOW, SIZE, SIZE_LOW, WIDTH } from "./arena.js";
 import type { Sides } from "./sides.js";
+import { BEST_LEVEL } from "./sides.js";
 
 /** The canonical rows that no one message has, and that follow from the rebuilt books. They hold for one batch. */
 export class DerivedRows {
@@ -85,10 +86,15 @@ export class DerivedRows {
 
   private hasNewTop(id: number, isTrusted: boolean): boolean {
     const { top, last, sides } = this;
+    const { changed } = sides;
+    const hasMoved = ((changed[2 * id + BID] | changed[2 * id + ASK]) & BEST_LEVEL) !== 0;
+    if (isTrusted && !hasMoved) return false;
     const { fields } = sides.arena;
     let isNew = false;
     for (let side = BID; side <= ASK; side++) {
       const price = isTrusted ? sides.best[2 * id + side] : Number.NaN;
+      // An untrusted book has no top, so it has a new one once it is trusted again.
+      changed[2 * id + side] = isTrusted ? changed[2 * id + side] & ~BEST_LEVEL : changed[2 * id + side] | BEST_LEVEL;
       const level = WIDTH * sides.start(2 * id + side);
       const at = 8 * id + 4 * side;
       const isEmpty = Number.isNaN(price);

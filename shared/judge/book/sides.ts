@@ -18,6 +18,9 @@ const LIMIT = 3;
 const LEVELS = 4;
 const HEAD = 5;
 
+/** What of a side has changed. */
+export const [ANY_LEVEL, BEST_LEVEL] = [1, 2];
+
 /** A smaller price has at most 15 digits, so it has a double to itself. */
 const SHARED_FROM = 1000;
 
@@ -33,13 +36,13 @@ export class Sides {
   readonly arena = new Arena();
   /** Each side's best price, or NaN if it is empty. */
   best = new Float64Array(0);
-  /** Set to 1 whenever a side changes, for a reader to set back. */
+  /** Each side's bits of change. Each has one reader, who clears it. */
   changed = new Uint8Array(0);
   private heads = new Int32Array(0);
 
   reserve(instruments: number): void {
     this.best = grown(this.best, 2 * instruments, Number.NaN);
-    this.changed = grown(this.changed, 2 * instruments, 1);
+    this.changed = grown(this.changed, 2 * instruments, ANY_LEVEL | BEST_LEVEL);
     this.heads = grown(this.heads, 2 * HEAD * instruments);
   }
 
@@ -62,7 +65,7 @@ export class Sides {
     const { heads } = this;
     const head = HEAD * key;
     const sign = signOf(key);
-    this.changed[key] = 1;
+    this.changed[key] = ANY_LEVEL | BEST_LEVEL;
     heads[head + END] = heads[head + START];
     this.repack(head, to - from);
     // Venues list levels best first or worst first, so they can nearly always be copied straight in.
@@ -98,7 +101,7 @@ export class Sides {
     let at = this.heads[head + START];
     for (let span = end - at; span > 16; span -= span >> 1) at += (span >> 1) & -Number(ranks[at + (span >> 1)] < rank);
     while (at < end && ranks[at] < rank) at++;
-    this.changed[key] = 1;
+    this.changed[key] |= at === this.heads[head + START] ? ANY_LEVEL | BEST_LEVEL : ANY_LEVEL;
     if (at === end || ranks[at] !== rank) return this.insert(key, at, rows, row);
     if (Math.abs(rank) >= SHARED_FROM && fields[WIDTH * at + PRICE_LOW] !== rows.price_low[row]) {
       at = this.amongEquals(key, at, rows, row);
@@ -133,7 +136,7 @@ export class Sides {
   cut(key: number, depth: number, onCut?: (side: number, price: number, low: number) => void): void {
     while (this.levels(key) > depth) {
       const at = this.end(key) - 1;
-      this.changed[key] = 1;
+      this.changed[key] |= at === this.start(key) ? ANY_LEVEL | BEST_LEVEL : ANY_LEVEL;
       onCut?.(key & 1, signOf(key) * this.arena.ranks[at], this.arena.fields[WIDTH * at + PRICE_LOW]);
       this.remove(key, at);
     }

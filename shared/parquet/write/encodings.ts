@@ -121,8 +121,8 @@ function measureWhole({ words, width }: Column): { min: number; max: number; low
   let fits = true;
   for (let n = 0, at = 0; n < lows.length; n++, at += width) {
     const value = wholeAt(words, width, at);
-    min = Math.min(min, value);
-    max = Math.max(max, value);
+    if (value < min) min = value;
+    if (value > max) max = value;
     if (Math.abs(value - last) >= 2 ** 31) fits = false;
     lows[n] = (words[at] - first) | 0;
     last = value;
