@@ -49,6 +49,8 @@ interface Declaration<K extends string> {
    * `instrument` is the instrument, the table and any `series`. `connection` is every frame.
    */
   sequence?: "subscription" | "instrument" | "connection";
+  /** It bears the number of a book that is joined by id. That skips, so it can show a repeat, but no loss. */
+  skipsNumbers?: boolean;
   /** A quote that is no snapshot has only the fields that changed. Its row gets the rest from those before it. */
   changesOnly?: boolean;
   /** The levels a side that this stream of a book is cut to. Of an instrument's streams, the deepest is kept. */

@@ -117,8 +117,7 @@ it("does not grow as markets open and expire, and carries what was learnt of the
     const state = JSON.parse(gunzipSync(readFileSync(join(desk.workspace, closing))).toString());
     // Seven days of the silent markets, and for one day those that were settled.
     expect([state.books.length, state.instruments.length, state.trades.length]).toEqual([7 * 24, 8 * 24, 48]);
-    // A sequence's marks fill up to a fixed number.
-    closings.push(JSON.stringify({ ...state, scopes: state.scopes.length }).length);
+    closings.push(JSON.stringify(state).length);
   }
   expect(closings[1] / closings[0]).toBeLessThan(1.01);
   const late = `instrument = 'KXBTC-1000-T' and date = '${dateOf(3)}'`;

@@ -1,9 +1,13 @@
 import { expect, it } from "vitest";
+import { convertDay } from "../../bench/parquet/convert.js";
 import { judgeDays } from "../../shared/platform/judge-paths.js";
 import { Workers } from "../../shared/platform/threads/workers.js";
-import { NOW } from "../support/dataset.js";
+import { archive, byDay } from "../../shared/sample/archive.js";
+import { sampleDay } from "../../shared/sample/day.js";
+import { DATE, NOW } from "../support/dataset.js";
+import { query } from "../support/duckdb.js";
 import { tempFolder } from "../support/folder.js";
-import { configOf } from "../support/judge.js";
+import { configOf, resultOf } from "../support/judge.js";
 import { at, avoided, connection, recordDay, snapshotOf, type Timed, times, updateOf } from "./support.js";
 
 async function incidentsOf(feed: string, frames: Timed[], days = 1) {
@@ -98,3 +102,59 @@ it("distrusts a book with no numbers that is not heard of again after a reconnec
   ]);
   expect(["A/USD", "B/USD"].map((symbol) => avoided(incidents, symbol, [500, 700]))).toEqual([[], [700]]);
 });
+
+it.each([
+  ["its acknowledgement", true],
+  ["no word", false],
+])("distrusts a Kalshi book that is left behind by a reconnect with another sid and %s", async (_, isAcknowledged) => {
+  const message = (minute: number, sid: number, seq: number, type: string, msg: object): Timed => [
+    minute,
+    { type, sid, seq, msg },
+  ];
+  const snapshot = (minute: number, sid: number, seq: number, market_ticker: string) =>
+    message(minute, sid, seq, "orderbook_snapshot", {
+      market_ticker,
+      yes: [[70, 5]],
+      no: [
+        [10, 5],
+        [20, 5],
+      ],
+    });
+  const deltas = (from: number, count: number, sid: number, seq: number, market_ticker: string) =>
+    times(count, (n) =>
+      message(from + n, sid, seq + n, "orderbook_delta", {
+        market_ticker,
+        side: "yes",
+        price: 70,
+        delta: 1,
+        ts: at(from + n) / 1000,
+      }),
+    );
+  const frames: Timed[] = [
+    ...[snapshot(0, 1, 1, "A"), snapshot(0, 1, 2, "B"), ...deltas(1, 599, 1, 3, "A")],
+    ...(isAcknowledged
+      ? [[600, { type: "subscribed", id: 1, msg: { channel: "orderbook_delta", sid: 2 } }] as Timed]
+      : []),
+  ];
+  const after = async (...more: Timed[]) => {
+    const incidents = await incidentsOf("kalshi", [...frames, ...more]);
+    return ["A", "B"].map((name) => avoided(incidents, name, [500, 700, 1400]));
+  };
+  expect(await after(snapshot(600, 2, 1, "A"), ...deltas(601, 839, 2, 2, "A"))).toEqual([[], [700, 1400]]);
+  // It was only one more subscription, since the first one's numbers go on.
+  expect(await after(snapshot(600, 2, 1, "C"), ...deltas(601, 839, 1, 602, "A"))).toEqual([[], []]);
+});
+
+it.each([1, 2, 3, 4])(
+  "takes the unconverted lines that end a day of recorder Parquet for no loss (seed %i)",
+  async (seed) => {
+    const [root, feed] = [tempFolder(), "kalshi"];
+    const folders = [];
+    for (const [date, lines] of byDay(sampleDay({ feed, date: DATE, days: 3, lines: 400, seed }), DATE, 3)) {
+      folders.push(archive(lines, { root, feed, date, rotationMinutes: 1440 }));
+      await convertDay(query, folders.at(-1), { feed, date });
+    }
+    const reports = await judgeDays(folders, { config: await configOf(), workers: new Workers(0), now: new Date(NOW) });
+    expect(reports.map((report) => resultOf(report, "nats_continuity").status)).toEqual(["pass", "pass", "pass"]);
+  },
+);

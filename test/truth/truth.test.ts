@@ -50,12 +50,15 @@ async function publish(root: string, { feed, dates }) {
 it.each([
   ["a short outage on a feed with no numbers", 845, { feed: "hyperliquid", faults: ["outage"] }],
   ["a line that the recorder's converter could not read", 876, { source: "parquet", faults: ["cut"] }],
+  ["a reconnect in recorder Parquet whose holes are all explained", 198, { source: "parquet", feed: "kalshi" }],
+  ["a last raw file that the converter never saw", 496, { source: "parquet", feed: "kraken" }],
+  ["a stream's first file, with stamps from before midnight", 775, { faults: ["file"] }],
 ])("puts in incidents %s", async (_, seed, expected) => {
   const root = tempFolder();
   const schedule = await recordSchedule(seed, join(root, "raw"));
   expect(schedule).toMatchObject(expected);
-  const { book } = await compare(join(root, "workspace/canonical"), schedule, await publish(root, schedule));
-  expect([book.sound < book.moments, book.wrong]).toEqual([true, []]);
+  const { book, trades } = await compare(join(root, "workspace/canonical"), schedule, await publish(root, schedule));
+  expect([book.sound + trades.sound < book.moments + trades.moments, book.wrong, trades.wrong]).toEqual([true, [], []]);
 });
 
 it(`has no wrong moment outside incidents in ${SCHEDULES} schedules`, {

@@ -22,6 +22,7 @@ export class SequenceWriter {
   private readonly tableChannel: number;
   private readonly kind: Message["sequence"];
   private readonly isBook: boolean;
+  private readonly skipsNumbers: boolean;
   private readonly hasElements: boolean;
   private readonly written: { line: Growing<Int32Array>; instrument: Growing<Int32Array>; seq: Growing<Float64Array> };
 
@@ -37,6 +38,7 @@ export class SequenceWriter {
     // Declarations differ in shape, which makes each look at one slow.
     this.kind = message.sequence;
     this.isBook = message.table === "book";
+    this.skipsNumbers = message.skipsNumbers === true;
     this.hasElements = message.elements !== undefined;
     this.copier = new Copier(out.tables.sequences, type, { ...cells, ...this.scope }, out.generator);
     const { sequences } = out.tables;
@@ -72,6 +74,7 @@ export class SequenceWriter {
     // The channel stays within 32 bits, and its last four still tell the table.
     if (series !== null) scope.channel.value -= 16 * (1 + (hashOf(series) & 0x3ffffff));
     if (kind === "instrument" && given.is_snapshot.value === 1) scope.mode.value = isBook ? RESTART : FROM_SNAPSHOT;
+    if (this.skipsNumbers) scope.mode.value = RESTART;
     return !(this.hasElements && isBook && this.isWritten());
   }
 

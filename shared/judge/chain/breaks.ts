@@ -1,11 +1,13 @@
 import { grown } from "../../base/bytes.js";
 import { sumOf } from "../../base/numbers.js";
+import type { Window } from "../../base/time.js";
 import { SECOND } from "../../base/time.js";
 import { counted } from "../../base/wording.js";
 import type { Batch, Exclusion } from "../../model/batch.js";
 import { DATA, DUPLICATE, RESTART } from "../../model/batch.js";
 import type { Affected } from "../../model/tables.js";
 import { AFFECTED } from "../../model/tables.js";
+import type { Hole } from "../../model/verdict.js";
 import type { Meter, Scan } from "../checks/check.js";
 import { Incidents, IncidentsByTable } from "../checks/incidents.js";
 import type { LineTimes } from "../checks/meters/line-times.js";
@@ -28,7 +30,7 @@ export interface Break {
 const BOOK = 1 << AFFECTED.indexOf("book");
 
 /** Part-day windows are cut to whole seconds, so two that meet at midnight can lie this far apart. */
-const SEAM = 2 * SECOND;
+export const SEAM = 2 * SECOND;
 
 /** A shard beyond these counts as none. */
 const SHARDS = 1024;
@@ -51,6 +53,9 @@ export class Breaks implements Meter {
   /** By shard plus one: when it last had data, and the times of its reconnects. */
   private readonly live = new Float64Array(SHARDS).fill(Number.NaN);
   private readonly reconnected = new Map<number, number[]>();
+  /** By shard: when its last numbered message came, and each pause after which a subscription's numbers began anew. */
+  private readonly heard = new Float64Array(SHARDS).fill(Number.NaN);
+  private readonly renewals = new Map<number, Window[]>();
   /** Unreadable lines that have no time, and wait for the next that has. */
   private waiting: { start: number; affects: Affected | null; why: string }[] = [];
   private seam: Break | undefined;
@@ -70,6 +75,7 @@ export class Breaks implements Meter {
       if (doubted > 0) this.doubtedBefore.set(id, doubted);
     for (const { shard, live, reconnected } of opening?.shards ?? []) {
       this.live[shard + 1] = live;
+      this.heard[shard + 1] = live;
       this.reconnected.set(shard, [reconnected]);
     }
     if (opening && recording.window && recording.window.start - opening.window.end > SEAM) {
@@ -103,9 +109,15 @@ export class Breaks implements Meter {
     if (!(this.doubted(scope) <= time)) this.doubtedBefore.set(scope.id, time);
   }
 
-  /** Those of a recorder that has no shards, with the last before this day. */
-  get reconnectTimes(): number[] {
-    return (this.reconnected.get(-1) ?? []).filter((time) => time > 0);
+  /**
+   * The signs that a shard's connection was made anew, with the last before this day. A new subscription looks the
+   * same, so only a sequence's next message shows that it lived on. A recorder with no shards has -1.
+   */
+  reconnectsOf(shard: number): Hole[] {
+    const seen = (this.reconnected.get(shard) ?? [])
+      .filter((time) => time > 0)
+      .map((time) => ({ start: time, end: time }));
+    return [...seen, ...(this.renewals.get(shard) ?? [])].map((span) => ({ ...span, why: "a reconnect" }));
   }
 
   reconnectedBetween(shard: number, start: number, end: number): boolean {
@@ -204,7 +216,7 @@ export class Breaks implements Meter {
   private addNumbers({ sequences }: Batch, lossesBefore: number): void {
     const { length, line, type, mode, step, scope: ids } = sequences;
     const { scopes } = this.scan.ledger.exchange;
-    const { times, lossLines, tableBits, doubtedBefore } = this;
+    const { times, lossLines, tableBits, doubtedBefore, heard } = this;
     for (let row = 0, losses = 0; row < length; row++) {
       const scope = scopes[ids[row]];
       while (losses < lossLines.length && lossLines[losses] <= line[row]) losses++;
@@ -214,9 +226,24 @@ export class Breaks implements Meter {
         this.addStep(scope, line[row], step[row], mode[row], type[row], lossesBefore + losses);
       }
       scope.time = times[line[row]];
+      if (scope.instrument < 0) {
+        const slot = scope.shard + 1 < SHARDS ? scope.shard + 1 : 0;
+        if (!(step[row] >= 1)) this.renew(slot, scope.time);
+        heard[slot] = scope.time;
+      }
       scope.lossesSeen = lossesBefore + losses;
       if (doubtedBefore.size > 0) doubtedBefore.delete(scope.id);
     }
+  }
+
+  private renew(slot: number, end: number): void {
+    const start = this.heard[slot];
+    if (!(start < end)) return;
+    const spans = this.renewals.get(slot - 1) ?? [];
+    const last = spans.at(-1);
+    if (last && end - last.start < SECOND) last.end = end;
+    else spans.push({ start, end });
+    this.renewals.set(slot - 1, spans);
   }
 
   private addStep(scope: Scope, line: number, step: number, mode: number, type: number, losses: number): void {

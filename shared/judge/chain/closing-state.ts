@@ -72,14 +72,16 @@ const closingState = z.object({
       instrument: z.string().nullable(),
       shard: n,
       channel: n,
-      last: n,
+      last: maybeNumber,
+      whole: maybeNumber.default(Number.NaN),
       time: maybeNumber,
       /** When a loss came that its numbers have not yet ruled out. */
       doubted: maybeNumber,
       tables: z.array(z.enum(AFFECTED)),
-      marks: z.base64(),
     }),
   ),
+  /** The last frames that the exchange numbered, each as a hash of its scope and number, and its digest. */
+  frames: z.base64().default(""),
   /** By the key of a subscription's scope: whether it gives NO orders at their YES price. */
   yes_priced: z.record(z.string(), z.boolean()),
   /** The trades that can come again, each as two hashes and a time. All that are later than `since` are here. */

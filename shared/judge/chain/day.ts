@@ -14,7 +14,7 @@ import { extent } from "../checks/meters/extent.js";
 import { quietIn } from "../config/quiet-hours.js";
 import type { Scope } from "../ledger/exchange-sequences.js";
 import type { Breaks } from "./breaks.js";
-import { breaks } from "./breaks.js";
+import { breaks, SEAM } from "./breaks.js";
 import type { ClosingState } from "./closing-state.js";
 import { byInstrument, CLOSING_FORMAT, MEMORY } from "./closing-state.js";
 import type { FileSpans } from "./file-holes.js";
@@ -73,7 +73,12 @@ export class ChainedDay {
     const reconnects = lags.widened([...breaks.reconnects.list(), ...books.rebuild.resubscriptions.finish()]);
     return {
       parquet_vs_jsonl: lags.widened(breaks.unreadable.list()),
-      file_integrity: lags.widened(ofFiles),
+      // Where nothing came before, the lost lines can bear stamps from just before the window.
+      file_integrity: lags.widened(
+        ofFiles.map((hole) =>
+          hole.ts_start === window.start && !scan.opening ? { ...hole, ts_start: window.start - SEAM } : hole,
+        ),
+      ),
       book_integrity: [...lags.widened(books.untrustedStretches.list()), ...books.unknown],
       usable_share: [
         ...reconnects,
@@ -113,7 +118,7 @@ export class ChainedDay {
       books: this.books.close((book) => log.isLive(book, window)),
       recorder: recorder.close(),
       yes_priced: this.scan.ledger.pricing?.close(isKept) ?? {},
-      scopes: exchange.close(isKept, (scope) => breaks.doubted(scope)),
+      ...exchange.close(isKept, (scope) => breaks.doubted(scope)),
       trades: recentTrades?.close() ?? [],
       ...breaks.close(),
       checks,

@@ -20,6 +20,8 @@ export interface Scope {
   channel: number;
   hash: number;
   last: number;
+  /** The number of its last message that is no part of the sequence. */
+  whole: number;
   /** Its last number and time on the day before. */
   opened: { last: number; time: number } | undefined;
   /** These three are kept by `Breaks`: when its last message came, how many losses there had been by then, and a bit for each of `AFFECTED` that it has numbered. */
@@ -30,9 +32,9 @@ export interface Scope {
 
 /** About this many of the newest frames are known if they come again. A slot holds the digest of one. */
 const SLOTS = 2 ** 20;
+/** And this many if they come again after midnight. */
+const CARRIED = 2 ** 14;
 const RECENT_SCOPES = 2 ** 12;
-const CARRIED_OF_INSTRUMENT = 32;
-const CARRIED_OF_SUBSCRIPTION = 1024;
 
 const slotOf = ({ hash }: Scope, seq: number): number => (hash + (seq | 0)) & (SLOTS - 1);
 
@@ -49,6 +51,9 @@ export class ExchangeSequences {
   /** The id of the scope that was last looked up with each hash. */
   private readonly recent = new Int32Array(RECENT_SCOPES);
   private readonly marks = new Int32Array(SLOTS);
+  /** The slots of the newest frames, as a ring. */
+  private readonly newest = new Int32Array(CARRIED);
+  private marked = 0;
   /** For each message type: its frames have no time of their own, so a new connection can send the very same. */
   private readonly isTimeless: boolean[];
   private readonly hasTradeIds: boolean[];
@@ -60,28 +65,29 @@ export class ExchangeSequences {
   constructor(
     { messages, traits }: Pick<Venue, "messages" | "traits">,
     private readonly names: Names,
-    opening: ClosingState["scopes"] = [],
+    opening?: Pick<ClosingState, "scopes" | "frames">,
   ) {
     this.isTimeless = messages.map(({ kind, fields }) => kind !== "data" || fields.is_snapshot?.fallback === 1);
     this.hasTradeIds = messages.map(({ fields }) => fields.trade_id !== undefined);
     this.joinsById = traits.book?.joinsById === true;
-    for (const { instrument, shard, channel, last, time, tables, marks } of opening) {
+    for (const { instrument, shard, channel, last, whole, time, tables } of opening?.scopes ?? []) {
       const scope = this.scopeOf(instrument === null ? -1 : names.idOf(instrument), shard, channel);
       Object.assign(scope, {
         last,
+        whole,
         time,
         opened: { last, time },
         tables: sumOf(tables.map((table) => 1 << AFFECTED.indexOf(table))),
       });
-      for (const [back, mark] of unpackInts(marks).entries())
-        if (mark !== 0) this.marks[slotOf(scope, last - back)] = mark;
     }
+    const frames = unpackInts(opening?.frames ?? "");
+    for (let at = 0; at < frames.length; at += 2) this.marks[frames[at]] = frames[at + 1];
   }
 
   /** Fills in `scope` and `step`, and returns the lines that repeat a frame. `firstLine` counts the lines before. */
   follow(rows: RowsOf<"sequences">, lines: RowsOf<"lines">, firstLine: number): number[] {
     const { length, line, type, instrument, shard, channel, exchange_seq, first_seq, previous_seq, mode, step } = rows;
-    const { marks } = this;
+    const { marks, newest } = this;
     const repeated: number[] = [];
     for (let row = 0; row < length; row++) {
       const at = line[row];
@@ -89,13 +95,19 @@ export class ExchangeSequences {
         continue;
       const scope = this.recentScope(instrument[row], shard[row], channel[row]);
       const seq = exchange_seq[row];
-      const slot = slotOf(scope, seq);
+      // A snapshot that is joined by its id is no part of the sequence, though an update has the same number.
+      const isApart = mode[row] === RESTART && this.joinsById;
+      const slot = slotOf(scope, seq) ^ (isApart ? SLOTS / 2 : 0);
       const mark = lines.digest[at] || 1;
       rows.scope[row] = scope.id;
-      if (seq <= scope.last && marks[slot] === mark && (row === 0 || line[row - 1] !== at)) {
+      if ((isApart || seq <= scope.last) && marks[slot] === mark && (row === 0 || line[row - 1] !== at)) {
         const follows = scope.id === this.latest && this.latestLine === firstLine + at - 1;
+        // A whole book is sent again while nothing changes, but never after a newer one.
+        const isOld = isApart
+          ? seq < scope.whole || !this.isTimeless[type[row]]
+          : follows || (mode[row] === LIVE && !this.isTimeless[type[row]]);
         // A trade with an id is left to the search for repeated trades, which goes element by element.
-        if (!this.hasTradeIds[type[row]] && (follows || (mode[row] === LIVE && !this.isTimeless[type[row]]))) {
+        if (isOld && !this.hasTradeIds[type[row]]) {
           repeated.push(at);
           continue;
         }
@@ -103,12 +115,12 @@ export class ExchangeSequences {
       this.latest = scope.id;
       this.latestLine = firstLine + at;
       const before = numberBefore(seq, first_seq[row], previous_seq[row]);
-      // A snapshot that is joined by its id is no part of the sequence.
-      const isApart = mode[row] === RESTART && this.joinsById;
       step[row] = isApart ? Number.NaN : before + 1 - scope.last;
-      if (isApart || (mode[row] === FROM_SNAPSHOT && seq <= scope.last)) continue;
+      if (mode[row] === FROM_SNAPSHOT && seq <= scope.last) continue;
       marks[slot] = mark;
-      scope.last = seq;
+      newest[this.marked++ & (CARRIED - 1)] = slot;
+      if (isApart) scope.whole = seq;
+      else scope.last = seq;
     }
     return repeated;
   }
@@ -119,27 +131,20 @@ export class ExchangeSequences {
   }
 
   /** `doubted` gives the time of a loss that the scope's numbers have not ruled out, or NaN. */
-  close(isKept: (scope: Scope) => boolean, doubted: (scope: Scope) => number): ClosingState["scopes"] {
-    return this.scopes
-      .filter((scope) => !Number.isNaN(scope.last) && isKept(scope))
+  close(isKept: (scope: Scope) => boolean, doubted: (scope: Scope) => number): Pick<ClosingState, "scopes" | "frames"> {
+    const scopes = this.scopes
+      .filter((scope) => !(Number.isNaN(scope.last) && Number.isNaN(scope.whole)) && isKept(scope))
       .map((scope) => ({ scope, key: this.keyOf(scope) }))
       .sort((a, b) => compareText(a.key, b.key))
       .map(({ scope }) => {
-        const { instrument, shard, channel, last, time } = scope;
-        const length = Math.max(0, Math.min(last, instrument < 0 ? CARRIED_OF_SUBSCRIPTION : CARRIED_OF_INSTRUMENT));
-        const marks = packNumbers(Int32Array.from({ length }, (_, back) => this.marks[slotOf(scope, last - back)]));
+        const { instrument, shard, channel, last, whole, time } = scope;
         const name = instrument < 0 ? null : this.names.text(instrument);
-        return {
-          instrument: name,
-          shard,
-          channel,
-          last,
-          time,
-          doubted: doubted(scope),
-          tables: tablesOf(scope),
-          marks,
-        };
+        // With no sequence yet, there is nothing that its next number could confirm.
+        const times = Number.isNaN(last) ? { time: last, doubted: last } : { time, doubted: doubted(scope) };
+        return { instrument: name, shard, channel, last, whole, ...times, tables: tablesOf(scope) };
       });
+    const slots = [...new Set(this.newest.subarray(0, this.marked))].sort((a, b) => a - b);
+    return { scopes, frames: packNumbers(Int32Array.from(slots.flatMap((slot) => [slot, this.marks[slot]]))) };
   }
 
   private recentScope(instrument: number, shard: number, channel: number): Scope {
@@ -167,6 +172,7 @@ export class ExchangeSequences {
       channel,
       hash,
       last: Number.NaN,
+      whole: Number.NaN,
       opened: undefined,
       time: Number.NaN,
       lossesSeen: 0,

@@ -81,7 +81,7 @@ export class Ledger implements LineTally {
         table === "trades" && (is_snapshot?.fallback === 1 || is_snapshot?.sources.length > 0),
     );
     this.recorder = new RecorderSequence(opening?.recorder);
-    this.exchange = new ExchangeSequences({ messages, traits }, this.names, opening?.scopes);
+    this.exchange = new ExchangeSequences({ messages, traits }, this.names, opening);
     this.pricing = traits.book?.hasTwoPricings
       ? new AskPricing(this.exchange, usesYesPrice, opening?.yes_priced)
       : undefined;

@@ -50,9 +50,12 @@ export const bookTicker = data("bookTicker", "quotes", {
     bid_size: f.required(f.decimalString("B")),
     ask_price: f.required(f.decimalString("a")),
     ask_size: f.required(f.decimalString("A")),
+    exchange_seq: f.optional(f.integer("u")),
   },
+  unused: ENVELOPE,
+  sequence: "instrument",
   // `u` is the book's update number, which skips whenever a deeper level changes.
-  unused: [...ENVELOPE, "u"],
+  skipsNumbers: true,
   adjust(quote: Record<string, Cell>) {
     if (quote.bid_size.value === 0) emptyAt(0, quote.bid_price, quote.bid_size);
     if (quote.ask_size.value === 0) emptyAt(0, quote.ask_price, quote.ask_size);

@@ -7,7 +7,7 @@ import { aboutFile, grade, limitsText, skip } from "../../../model/verdict.js";
 import { MANIFEST } from "../../listing/files.js";
 import { baseName } from "../../listing/listing.js";
 import type { Audited } from "./promised.js";
-import { type Promised, promised } from "./promised.js";
+import { type Promised, promised, unseenLines } from "./promised.js";
 
 interface Difference {
   n: number;
@@ -65,14 +65,17 @@ export function judgeConversion(
 
   const byType = totals ? (venue.recorder ?? []).flatMap((schema) => compareType(scan, totals, schema)) : [];
   const byFile = compareFiles(scan);
+  const unseen = unseenLines(scan);
+  const unread =
+    unseen > 0 ? [aboutFile(MANIFEST, `it counts ${counted(unseen, "line")} more than the converter read`)] : [];
   const size = (differences: readonly Difference[]): number => sumOf(differences.map(({ n }) => n));
-  const unaccounted = Math.max(size(byType.filter(({ isExcused }) => !isExcused)), size(byFile));
+  const unaccounted = Math.max(size(byType.filter(({ isExcused }) => !isExcused)), size(byFile)) + unseen;
   const uncounted = size(byType.filter(({ isExcused }) => isExcused));
   // Today's connectors publish no PONG, heartbeat or event, which the converter would count here too.
   const lost = (totals?.lines_json_error ?? 0) + (totals?.lines_type_unknown ?? 0);
   const broken = ledger.lines.invalid + lost;
   const bad = broken + unaccounted;
-  const dataLines = lost + Math.max(ledger.lines.total, sumOf(totals?.parse_batch_input.values() ?? []));
+  const dataLines = lost + unseen + Math.max(ledger.lines.total, sumOf(totals?.parse_batch_input.values() ?? []));
   const share = bad / Math.max(1, bad, dataLines);
 
   const unknown = [...(totals?.lines_no_schema ?? []), ...(totals?.parse_batch_input ?? [])]
@@ -94,6 +97,6 @@ export function judgeConversion(
       lines_no_schema: Object.fromEntries(totals?.lines_no_schema ?? []),
       parse_batch_dropped: sumOf(totals?.parse_batch_dropped.values() ?? []),
     },
-    samples: [...[...byType, ...byFile].map(({ sample }) => sample), ...invalid],
+    samples: [...[...byType, ...byFile].map(({ sample }) => sample), ...unread, ...invalid],
   };
 }

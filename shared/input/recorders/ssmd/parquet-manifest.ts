@@ -12,6 +12,7 @@ export const parquetManifest = z.object({
   feed: z.string(),
   date: z.string(),
   totals: z.object({
+    lines_total: tally.nullish(),
     lines_json_error: orZero,
     lines_type_unknown: orZero,
     lines_no_schema: perType,

@@ -1,7 +1,7 @@
 import { sumOf } from "../../../base/numbers.js";
 import type { LineTally } from "../../../model/source-traits.js";
 import type { Venue } from "../../../model/venue.js";
-import { MANIFEST, PARQUET_MANIFEST } from "../../listing/files.js";
+import { isParquet, MANIFEST, PARQUET_MANIFEST } from "../../listing/files.js";
 import type { Recording } from "../../listing/recording.js";
 import type { ParquetManifest } from "./parquet-manifest.js";
 
@@ -41,6 +41,17 @@ export function lostLines(scan: Audited): number {
   return totals
     ? sumOf([...totals.parse_batch_dropped.values(), totals.lines_json_error, totals.lines_type_unknown])
     : 0;
+}
+
+/** Lines that the archiver wrote and the converter never saw, as when a raw file was lost or still open. */
+export function unseenLines({ recording: { archive, conversion } }: Audited): number {
+  if (!archive || !conversion) return 0;
+  const { lines_total, lines_json_error, lines_type_unknown, lines_no_schema, parse_batch_input } = conversion.totals;
+  const seen =
+    lines_total ??
+    sumOf([lines_json_error, lines_type_unknown, ...lines_no_schema.values(), ...parse_batch_input.values()]);
+  const archived = sumOf(archive.files.map(({ name, records }) => (isParquet(name) ? 0 : (records ?? 0))));
+  return seen > 0 ? Math.max(0, archived - seen) : 0;
 }
 
 /** Lines that used up a recorder number and are in no Parquet file. Undefined if no manifest counts them. */

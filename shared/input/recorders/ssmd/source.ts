@@ -9,7 +9,7 @@ import { judgeColumns, judgeFooterRows, judgeVersions } from "./footers.js";
 import { identifyFiles } from "./parquet/identify.js";
 import { readRecorderParquet } from "./parquet/source.js";
 import type { Audited } from "./promised.js";
-import { lostLines, promised, unconvertedLines } from "./promised.js";
+import { lostLines, promised, unconvertedLines, unseenLines } from "./promised.js";
 
 /** ssmd converts its raw lines to Parquet. That is either the source, or lies beside it and is checked too. */
 
@@ -47,7 +47,7 @@ export async function withParquet(lines: Source, audited: Audited): Promise<Sour
     // Older converters list no files, and Polymarket's archiver often lists none. Either one's counts will do.
     isCounted: Boolean(conversion?.totals.records_written.size || archive?.files.length),
     omitted: (type) => (type === undefined ? unconvertedLines(audited) : promised(audited)?.lines_no_schema.get(type)),
-    lost: () => lostLines(audited),
+    lost: () => lostLines(audited) + unseenLines(audited),
     audit({ of, own, limits, invalid = [] }) {
       if (limits) return judgeConversion(audited, limits, invalid);
       return of === "files" ? own() : judgeBeside(audited, of);

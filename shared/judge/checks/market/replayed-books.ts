@@ -98,10 +98,16 @@ export class ReplayedBooks implements Meter, FaultListener {
     const { standing, scopes, times, trust } = rebuild;
     this.end = Math.max(window.end - (this.scan.recording.window ? 1 : 0), this.breaks.time || 0);
     const inOrder = holes.toSorted((a, b) => a.start - b.start);
-    const reconnects = this.breaks.reconnectTimes.map((time) => ({ start: time, end: time, why: "a reconnect" }));
-    const traces = [...inOrder, ...reconnects].sort((a, b) => a.start - b.start);
+    const reconnects = this.breaks.reconnectsOf(-1);
+    const byShard = new Map<number, Hole[]>();
+    const tracesOf = (shard: number): Hole[] => {
+      const found =
+        byShard.get(shard) ?? [...inOrder, ...this.breaks.reconnectsOf(shard)].sort((a, b) => a.start - b.start);
+      byShard.set(shard, found);
+      return found;
+    };
     for (const { id, start, end } of rebuild.lapses) {
-      const trace = firstAfter(traces, start);
+      const trace = firstAfter(tracesOf(-1), start);
       // The reconnect that brought the snapshot has an incident of its own.
       if (trace && trace.end < end - MINUTE) this.untrusted(id, trace.start, end, () => trace.why);
     }
@@ -109,8 +115,7 @@ export class ReplayedBooks implements Meter, FaultListener {
       if (standing[id] !== KNOWN_BOOK) continue;
       if (scopes[id] < 0) this.afterHoles(id, inOrder);
       const scope = scopes[id] < 0 ? undefined : this.scan.ledger.exchange.scopes[scopes[id]];
-      // A subscription's numbers show a reconnect themselves, and there a new subscription looks just like one.
-      const traced = scope ? (scope.instrument < 0 ? inOrder : traces) : reconnects;
+      const traced = scope ? tracesOf(scope.shard) : reconnects;
       const trace = firstAfter(traced, scope?.time ?? times[TIMES * id + CAME]);
       if (scope && trace) this.breaks.doubt(scope, trace.start);
       const doubted = scope ? this.breaks.doubted(scope) : (trace?.start ?? Number.NaN);

@@ -48,9 +48,8 @@ class Losses {
   missing = 0;
   /** Holes of one number. */
   singles = 0;
-  /** All holes and restarts, and all but the holes of one number. */
-  readonly all = new IncidentsByTable();
-  readonly wider = new IncidentsByTable();
+  readonly holes = new IncidentsByTable();
+  readonly restarts = new IncidentsByTable();
 }
 
 class Sequences implements Meter {
@@ -129,9 +128,8 @@ class Sequences implements Meter {
   private restart(run: Run, time: number): void {
     this.restarts++;
     if (this.clock.reconnectedBetween(run.of.shard, run.lastTime, time)) return;
-    const { all, wider } = run.lacksShard ? this.losses.shardless : this.losses.sure;
-    for (const incidents of [all, wider])
-      this.mark(incidents, run, run.lastTime, time, () => `${this.label(run.of)}: the numbers start again`);
+    const { restarts } = run.lacksShard ? this.losses.shardless : this.losses.sure;
+    this.mark(restarts, run, run.lastTime, time, () => `${this.label(run.of)}: the numbers start again`);
   }
 
   private runOf({ sequences }: Batch, row: number): Run {
@@ -177,9 +175,8 @@ class Sequences implements Meter {
       const losses = scope.lacksShard ? this.losses.shardless : this.losses.sure;
       losses.missing += to - from + 1;
       if (scope.countsTrades) this.trades.missing += to - from + 1;
-      this.mark(losses.all, scope, hole.start, hole.end, () => this.describe(hole));
+      this.mark(losses.holes, scope, hole.start, hole.end, () => this.describe(hole));
       if (from === to) losses.singles++;
-      else this.mark(losses.wider, scope, hole.start, hole.end, () => this.describe(hole));
     }
     this.gaps += holes.length;
     this.evidence = [...this.evidence, ...holes].sort((a, b) => a.order - b.order).slice(0, this.scan.sampleLimit);
@@ -238,13 +235,16 @@ export const exchangeSeqGaps = defineCheck({
         `; ${counted(mixed, "is", "are")} in files with no shard column or field, where subscriptions cannot be told apart`,
     ];
     // A hole that draws no more than a warning may still have been a message.
-    const incidents = judged.flatMap(({ all, wider }) => (missing === 0 ? wider : all).list());
+    const incidents = judged.flatMap((losses) => [
+      ...losses.restarts.list(),
+      ...(missing > 0 ? losses.holes.list() : []),
+    ]);
     return {
       status: grade(fails || hidden, coverage < limits.warn),
       detail: `${percent(coverage)} of exchange sequence numbers arrived (${count(missing)} of ${count(expected)} missing; ${bounds})${causes.filter(Boolean).join("")}`,
       metrics: { coverage, missing, expected, gaps, restarts },
       samples: missing > 0 ? samples : [],
-      incidents: scan.shared(lags).widened(missing > 0 || holes === 0 ? incidents : []),
+      incidents: scan.shared(lags).widened(incidents),
     };
   },
 });

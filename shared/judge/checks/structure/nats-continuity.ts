@@ -1,3 +1,4 @@
+import { z } from "zod";
 import { count, counted, percent } from "../../../base/wording.js";
 import type { Batch, Place } from "../../../model/batch.js";
 import { type Sample, worse } from "../../../model/result.js";
@@ -9,6 +10,7 @@ import { anyWarns, defineCheck, gradeAny, type Meter, type Scan } from "../check
 import { Incidents } from "../incidents.js";
 import { type LineTimes, lineTimes } from "../meters/line-times.js";
 import { Widest } from "../meters/widest.js";
+import { carriedOver } from "../midnight.js";
 import { Samples } from "../samples.js";
 
 /** A late line can fill only the newest gaps. Older ones are incidents for good. */
@@ -34,6 +36,8 @@ class Continuity implements Meter {
   resets = 0;
   readonly samples = new Samples();
   private lastTime: number;
+  /** When the first numbered line came, and how many numbers lay between it and the day before. */
+  private first = { time: Number.NaN, after: 0 };
   private readonly open: Gap[] = [];
   private readonly found = new Incidents();
 
@@ -43,10 +47,12 @@ class Continuity implements Meter {
 
   constructor(
     private readonly clock: LineTimes,
-    { source, sampleLimit, opening }: Scan,
+    private readonly scan: Scan,
   ) {
+    const { source, sampleLimit, opening } = scan;
     this.lastTime = opening?.time ?? Number.NaN;
-    this.widest = source.omitted() ? new Widest(sampleLimit) : undefined;
+    this.widest =
+      source.omitted() || carriedOver(scan, "nats_continuity", z.number()) ? new Widest(sampleLimit) : undefined;
   }
 
   add(batch: Batch): void {
@@ -55,7 +61,7 @@ class Continuity implements Meter {
     for (let line = 0; line < length; line++) {
       const step = recorder_step[line];
       if (Number.isNaN(step) || step === REDELIVERED) continue;
-      this.received++;
+      if (this.received++ === 0) this.first = { time: times[line], after: batch.lines.recorder_lost[line] };
       if (step === LATE) this.fill(recorder_seq[line]);
       else if (step === RESET) this.reset(batch, line, recorder_seq[line]);
       else if (step > 1) this.gap(batch, line, step);
@@ -71,9 +77,27 @@ class Continuity implements Meter {
     return [...this.samples.list, ...(widest ?? [])];
   }
 
-  /** The holes that lines which were never converted cannot be told from. */
+  /** The lines that were never converted: the day's own, and those that ended the day before. */
+  unconverted(): number | undefined {
+    const own = this.scan.source.omitted();
+    const before = Math.min(this.first.after, carriedOver(this.scan, "nats_continuity", z.number()) ?? 0);
+    return own === undefined ? own : own + before;
+  }
+
+  /** Those that left no hole yet, since no converted line came after them. */
+  carry(): number {
+    return Math.max(0, (this.unconverted() ?? 0) - this.missing);
+  }
+
+  /** The holes that lines which were never converted cannot be told from. Lines that are lost can also lie at either end. */
   unplaced(): Finding[] {
-    return this.missing > 0 ? this.expected.list() : [];
+    const { window } = this.scan.recording;
+    if (window && this.scan.source.lost() > 0) {
+      if (!this.scan.opening)
+        this.expected.add(null, Math.min(window.start, this.first.time), this.first.time, UNPLACED);
+      this.expected.add(null, this.lastTime, Math.max(window.end, this.lastTime), UNPLACED);
+    }
+    return this.expected.list();
   }
 
   incidents(): Finding[] {
@@ -135,7 +159,7 @@ export const natsContinuity = defineCheck({
     const { received, missing: holes, gaps, resets, samples } = meter;
     if (received === 0) return skip("the lines have no recorder stamps");
     if (holes > 0 && scan.source.whyHolesAreMoot) return skip(scan.source.whyHolesAreMoot);
-    const unconverted = scan.source.omitted();
+    const unconverted = meter.unconverted();
     const explained = Math.min(holes, unconverted ?? 0);
     const missing = holes - explained;
     const expected = received + holes;
