@@ -1,13 +1,14 @@
 import { z } from "zod";
 import { STALL_MS } from "../shared/lifecycle/commit.js";
 import { STAGES, stageMessage } from "../shared/lifecycle/messages.js";
+import { probeRequest } from "../shared/lifecycle/probe.js";
 import { handlerOf } from "./delivery.js";
 import { withPage } from "./page.js";
 import { STAGE_CODE } from "./stages.js";
 
 /** The entry point of a Cloud Run job: one stage of one dataset, which a function has handed over. */
 
-const handover = z.object({ stage: z.enum(STAGES), message: stageMessage, ticket: z.string() });
+const handover = z.object({ stage: z.enum(STAGES), message: probeRequest.or(stageMessage), ticket: z.string() });
 
 const { TICKGATE_HANDOVER, TICKGATE_RENEW_SECONDS } = process.env;
 if (!TICKGATE_HANDOVER) {

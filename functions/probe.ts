@@ -22,10 +22,11 @@ interface Trial {
 }
 
 const ALL = ["discover", ...STAGES] as const;
+const START_JOB = "start its job";
 
 /** Each grant of terraform/iam.tf, tried on names that belong to no dataset. */
-function trialsOf({ platform, instance, now }: DeliveryContext, name: FunctionName, probe: string): Trial[] {
-  const { work, canonical, metrics } = platform;
+function trialsOf({ platform, instance, now, job }: DeliveryContext, name: FunctionName, probe: string): Trial[] {
+  const { work, canonical, metrics, jobs } = platform;
   const { state, bus, monitoring, settings } = instance.deployment;
   const folder = `_probes/${probe}`;
   const read = async (store: ObjectReader): Promise<unknown> => [await store.list(folder), await store.stat(folder)];
@@ -39,10 +40,12 @@ function trialsOf({ platform, instance, now }: DeliveryContext, name: FunctionNa
     ),
     trial(ALL, "read the work bucket", "storage.objectViewer", () => read(work)),
     trial(STAGES, "change the work bucket", "storage.objectUser", () =>
-      change(work, probeName(probe, `${name}-trial`)),
+      change(work, probeName(probe, `${name}${job ? "-job" : ""}-trial`)),
     ),
     trial(["discover", "validate", "promote"], "read canonical storage", "storage.objectViewer", () => read(canonical)),
-    trial(["promote"], "change canonical storage", "storage.objectUser", () => change(canonical, `${folder}/trial`)),
+    trial(["promote"], "change canonical storage", "storage.objectUser", () =>
+      change(canonical, `${folder}/${job ? "job-" : ""}trial`),
+    ),
     trial(ALL, "change the state", "datastore.user", () => state.probe(name)),
     ...([...STAGES, "outcomes"] as const).map((topic) =>
       trial(ALL, `publish to ${topicName(settings, topic)}`, "pubsub.publisher", () => bus.probe(topic)),
@@ -52,6 +55,9 @@ function trialsOf({ platform, instance, now }: DeliveryContext, name: FunctionNa
     ),
     trial(["validate"], "read the connection gauge", "monitoring.viewer", () =>
       metrics.uptime({ feed: "_probe", stream: "_probe", window: { start: at - MINUTE, end: at } }),
+    ),
+    trial(jobs && !job ? STAGES : [], START_JOB, "run.jobsExecutorWithOverrides", async () =>
+      jobs?.start(name as Stage, { version: MESSAGE_VERSION, probe }, probe),
     ),
   ].filter(({ by }) => by.includes(name));
 }
@@ -74,11 +80,12 @@ export async function answerProbe(
     product_version: PRODUCT_VERSION,
     bundle: inventoryId(fileURLToPath(BUNDLE_ROOT)) ?? null,
     applied_bundle: process.env.TICKGATE_BUNDLE?.split(" ")[0] ?? null,
+    started_job: grants.some(({ needs, error }) => needs === START_JOB && error === null),
     grants,
   };
   // A function that cannot write its answer still has it in the logs. Asking again would not help.
   const fault = await context.platform.work
-    .write(probeName(probe, name), jsonBytes(answer), null)
+    .write(probeName(probe, context.job ? `${name}-job` : name), jsonBytes(answer), null)
     .then(() => null, messageOf);
   context.log.info({ event: "probe", ...answer, fault }, `answered the probe ${probe}`);
 }

@@ -25,12 +25,12 @@ locals {
     }),
     merge(local.count_chart, {
       title   = "Checks that warned or failed"
-      filters = ["${local.series.check} AND metric.labels.status=one_of(\"warn\", \"fail\")"]
+      filters = [for filter in [local.series.check, local.series.job_check] : "${filter} AND metric.labels.status=one_of(\"warn\", \"fail\")"]
       by      = ["metric.label.check", "metric.label.status"]
     }),
     merge(local.count_chart, {
       title   = "Mean lines of a dataset, by class"
-      filters = [local.series.lines]
+      filters = [local.series.lines, local.series.job_lines]
       by      = ["metric.label.class"]
       reducer = "REDUCE_MEAN"
     }),
@@ -40,6 +40,18 @@ locals {
       by      = ["metric.label.stage"]
       reducer = "REDUCE_PERCENTILE_99"
       plot    = "LINE"
+    }),
+    merge(local.count_chart, {
+      title   = "Stage time in a job, 99th percentile (the timeout is ${local.job.timeout_seconds} s)"
+      filters = [local.series.job_stage]
+      by      = ["metric.label.stage"]
+      reducer = "REDUCE_PERCENTILE_99"
+      plot    = "LINE"
+    }),
+    merge(local.count_chart, {
+      title   = "Failed deliveries and jobs"
+      filters = [local.series.failed, local.series.job_failed]
+      by      = ["metric.label.stage"]
     }),
     merge(local.gauge_chart, {
       title   = "Messages waiting"

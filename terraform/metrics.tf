@@ -15,7 +15,7 @@ locals {
     stage   = { value = "seconds", unit = "s", labels = ["feed", "stage"], text = "Time that a stage took" }
   }
 
-  log_filter = "resource.type=\"cloud_run_revision\" AND jsonPayload.deployment=\"${var.name}\""
+  log_filter = "resource.type=(\"cloud_run_revision\" OR \"cloud_run_job\") AND jsonPayload.deployment=\"${var.name}\""
 
   # Monitoring filters, for the alerts and the dashboard.
   series = merge(
@@ -26,6 +26,10 @@ locals {
     {
       for name, metric in google_logging_metric.event :
       name => "metric.type=\"logging.googleapis.com/user/${metric.name}\" AND resource.type=\"cloud_run_revision\""
+    },
+    {
+      for name, metric in google_logging_metric.event :
+      "job_${name}" => "metric.type=\"logging.googleapis.com/user/${metric.name}\" AND resource.type=\"cloud_run_job\""
     },
     {
       for name, subscription in merge(google_pubsub_subscription.push, { dead_letters = google_pubsub_subscription.dead_letters }) :

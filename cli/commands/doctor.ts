@@ -19,6 +19,11 @@ interface Problem {
   cure: string;
 }
 
+interface Examined {
+  function: string;
+  problems: Problem[];
+}
+
 const FUNCTIONS = ["discover", ...STAGES] as const;
 const USUAL_BUNDLE = "build/bundle";
 const APPLY = 'run "terraform apply"';
@@ -49,35 +54,45 @@ function problemsIn(answer: ProbeAnswer, expected: string | undefined, options: 
   return problems;
 }
 
-async function examine(deployment: Deployment, name: (typeof FUNCTIONS)[number], options: Options): Promise<Problem[]> {
+const JOB_CAUSES = "a job can take some minutes to start, so try a longer --wait first";
+const FUNCTION_CAUSES =
+  "a 403 or a probe that could not be written needs terraform apply, a 429 means that it is busy, and a failed start names its cause";
+
+/** Asks a function, which passes the question on to its job if it has one. */
+async function examine(
+  deployment: Deployment,
+  name: (typeof FUNCTIONS)[number],
+  options: Options,
+): Promise<Examined[]> {
   const expected = expectedBundle(options);
   const { work } = deployment.platform();
   const probe = randomUUID();
-  try {
-    await deployment.bus.send(name, { version: MESSAGE_VERSION, probe });
+  const hear = async (who: string, label: string, causes: string): Promise<Examined[]> => {
     const until = performance.now() + options.wait * 1000;
     const answer = await waitFor(
-      async () =>
-        (await findStored(work, probeName(probe, name), probeAnswer)) ?? (performance.now() > until && "none"),
-      `${name} to answer`,
+      async () => (await findStored(work, probeName(probe, who), probeAnswer)) ?? (performance.now() > until && "none"),
+      `${who} to answer`,
     );
-    if (answer !== "none") return problemsIn(answer, expected, options);
+    if (answer === "none") {
+      const cure = `gcloud logging read 'resource.labels.${label}="${deployment.settings.name}-${who}"' --limit 20. Note that ${causes}`;
+      return [{ function: who, problems: [{ what: `it did not answer in ${options.wait} s`, cure }] }];
+    }
+    const ofJob = answer.started_job ? await hear(`${who}-job`, "job_name", JOB_CAUSES) : [];
+    return [{ function: who, problems: problemsIn(answer, expected, options) }, ...ofJob];
+  };
+  try {
+    await deployment.bus.send(name, { version: MESSAGE_VERSION, probe });
+    return await hear(name, "service_name", FUNCTION_CAUSES);
   } catch (error) {
     const cure = "check --project and --deployment, and that you are among the module's operators";
-    return [{ what: `it cannot be asked: ${messageOf(error)}`, cure }];
+    return [{ function: name, problems: [{ what: `it cannot be asked: ${messageOf(error)}`, cure }] }];
   }
-  const logs = `gcloud logging read 'resource.labels.service_name="${deployment.settings.name}-${name}"' --limit 20`;
-  const causes =
-    "a 403 or a probe that could not be written needs terraform apply, a 429 means that it is busy, and a failed start names its cause";
-  return [{ what: `it did not answer in ${options.wait} s`, cure: `${logs}. There, ${causes}` }];
 }
 
 export default async function doctor(options: Options): Promise<number> {
   if (!isDeployed(options)) throw new UsageError("doctor tries a deployment: give --project");
-  const found = await onDeployment(options, (deployment) =>
-    Promise.all(
-      FUNCTIONS.map(async (name) => ({ function: name, problems: await examine(deployment, name, options) })),
-    ),
+  const found = await onDeployment(options, async (deployment) =>
+    (await Promise.all(FUNCTIONS.map((name) => examine(deployment, name, options)))).flat(),
   );
   const ok = found.every(({ problems }) => problems.length === 0);
   print(options, { ok, functions: found }, () =>

@@ -148,7 +148,7 @@ command(
   "try a deployment end to end, and name what is wrong with it. It touches no dataset",
   [
     new Option("--bundle <dir>", "the bundle that it should run (default: build/bundle, if that exists)"),
-    new Option("--wait <seconds>", "how long to wait for each function").argParser(parseSeconds).default(60),
+    new Option("--wait <seconds>", "how long to wait for each function and job").argParser(parseSeconds).default(180),
     ...workspaceOptions().filter(({ long }) => long === "--project" || long === "--deployment"),
   ],
   () => import("../commands/doctor.js"),

@@ -1,6 +1,7 @@
 import type { ObjectReader, ObjectStore } from "../model/store.js";
 import type { UptimeSource } from "../model/uptime.js";
 import type { Stage, StageMessage, Topic } from "./messages.js";
+import type { ProbeRequest } from "./probe.js";
 import type { DatasetState, HistoryEvent, State } from "./state.js";
 import type { Summary } from "./summary.js";
 
@@ -38,7 +39,7 @@ export interface Bus {
 
 export interface Jobs {
   /** Starts a worker that has hours for one stage of one dataset. It may start twice, late or never. */
-  start(stage: Stage, message: StageMessage, ticket: string): Promise<void>;
+  start(stage: Stage, message: StageMessage | ProbeRequest, ticket: string): Promise<void>;
 }
 
 export type Measurement =

@@ -13,6 +13,8 @@ export const probeAnswer = z.object({
   /** The id of the bundle that runs, and of the one that Terraform last applied. */
   bundle: z.string().nullable(),
   applied_bundle: z.string().nullable(),
+  /** Whether it started its job, which then answers too. */
+  started_job: z.boolean().default(false),
   /** Each thing that the function must be able to do, and the error if it cannot. */
   grants: z.array(z.object({ needs: z.string(), role: z.string(), error: z.string().nullable() })),
 });

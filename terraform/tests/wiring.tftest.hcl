@@ -206,7 +206,7 @@ run "alerts" {
 
   assert {
     condition = alltrue([
-      for name in ["datasets_discovered", "quarantine_backlog", "newest_promoted_age_seconds", "-outcome", "-check", "-lines", "-stage", "dead-letters"] :
+      for name in ["datasets_discovered", "quarantine_backlog", "newest_promoted_age_seconds", "-outcome", "-check", "-lines", "-stage", "dead-letters", "cloud_run_job"] :
       strcontains(google_monitoring_dashboard.overview.dashboard_json, name)
     ])
     error_message = "The dashboard shows the metrics."

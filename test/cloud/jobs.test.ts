@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { paceWatcher } from "../../functions/pace.js";
 import { Change } from "../../shared/lifecycle/transitions.js";
@@ -119,6 +120,31 @@ it("tries the function again when its job cannot be started", async () => {
   );
   expect(await deployed.states()).toEqual({ [KALSHI]: "promoted" });
 });
+
+it("has doctor try each job, and name one that does not answer", async () => {
+  const { cloud, subscriptions } = deployed;
+  await deployed.redeploy({ env: JOBS });
+  const doctor = spawn(process.execPath, [
+    "dist/cli/main.js",
+    "doctor",
+    "--project",
+    PROJECT,
+    "--wait",
+    "20",
+    "--json",
+  ]);
+  const output = text(doctor.stdout);
+  await expect.poll(() => subscriptions.drain().then(() => cloud.jobs.executions.length), { timeout: 60_000 }).toBe(3);
+  await subscriptions.drain();
+  const started = cloud.jobs.executions.filter(({ job }) => !job.includes("normalize"));
+  expect(await Promise.all(started.map((execution) => startJob(execution).code))).toEqual([0, 0]);
+  const { functions } = JSON.parse(await output);
+  expect(functions.map((one) => [one.function, ...one.problems.map(({ what }) => what)].join(": "))).toEqual([
+    ...["discover", "validate", "validate-job", "normalize"],
+    ...["normalize-job: it did not answer in 20 s", "promote", "promote-job"],
+  ]);
+  expect([cloud.jobs.executions.length, await deployed.states()]).toEqual([3, {}]);
+}, 120_000);
 
 describe("the pace of 500 seconds' work", () => {
   it.each([
