@@ -1,3 +1,4 @@
+import type { Venue } from "../../shared/model/venue.js";
 import type { SampleLine } from "../../shared/sample/day.js";
 import type { MarketEvent } from "../../shared/sample/events.js";
 import { below, type Random } from "../../shared/sample/random.js";
@@ -23,6 +24,8 @@ export interface Fault {
   /** False if it is tried on a recording of quotes and trades alone. */
   books?: boolean;
   inject(day: HealthyDay, dose: Dose): FaultyDay;
+  /** Why nothing that this venue declares could show it, if that is so. It is tried all the same. */
+  unseen?(venue: Venue): string | undefined;
 }
 
 /** Picks this many of the items. */

@@ -13,13 +13,17 @@ export interface Alarm {
 /** The seed also decides how the day was recorded. */
 export function healthyDay(feed: SampleFeed, seed: number, lines: number): DayOptions {
   const random = seeded(-seed);
-  return {
+  const day = {
     ...{ feed, date: DATE, seed, lines, realistic: true },
     instruments: [3, 12, 50, 200][below(random, 4)],
     depth: [10, 10, 25, 100][below(random, 4)],
     older: random() < 0.25,
     books: random() < 0.7,
+    expiring: random() < 0.5,
   };
+  // A thin day of many instruments would be nothing but the snapshots of its reconnects.
+  const instruments = Math.min(day.instruments, Math.floor(lines / 50));
+  return { ...day, instruments, newer: !day.older && random() < 0.5 };
 }
 
 export async function falseAlarms(day: DayOptions): Promise<Alarm[]> {

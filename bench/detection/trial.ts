@@ -5,6 +5,7 @@ import type { HealthyDay } from "./chain.js";
 import { chainedDays, judgedOn } from "./chain.js";
 import type { Fault } from "./fault.js";
 import type { Judged } from "./judge.js";
+import type { Row } from "./rows.js";
 import { differing, liesIn } from "./rows.js";
 
 /** At a rate of 0 a fault strikes once. No rung lies on a default limit, where chance would decide. */
@@ -22,6 +23,8 @@ export interface Result {
   isCaught: boolean;
   /** Those checks, and any other with an incident around such a row. */
   checks: string[];
+  /** The wrong rows of a promoted day that lie in no incident. */
+  escaped: Row[];
 }
 
 export async function controlDay(feed: SampleFeed, seed: number, books = true): Promise<Control> {
@@ -44,7 +47,8 @@ export async function trial(fault: Fault, day: Control, rate: number): Promise<R
   const wrong = isHeld ? [] : differing(day.rows, rows);
   const marking = incidents.filter((incident) => wrong.length > 0 && liesIn(wrong[0], [incident]));
   const checks = [...new Set([...worse, ...marking].map(({ check }) => check))];
-  return { worse, isHeld, checks, isCaught: checks.length > 0 && wrong.every((row) => liesIn(row, incidents)) };
+  const escaped = wrong.filter((row) => !liesIn(row, incidents));
+  return { worse, isHeld, checks, escaped, isCaught: checks.length > 0 && escaped.length === 0 };
 }
 
 export interface Outcome {

@@ -11,6 +11,7 @@ export interface Style {
   realistic: boolean;
   /** The venue's earlier wire format, where it had one. */
   older: boolean;
+  newer: boolean;
   depth: number;
 }
 

@@ -29,12 +29,14 @@ function coin({ realistic, depth }: Plan, thinness: number, random: Random): Ter
   return { ...open, places: [1, 2, 2, 4, 5, 8][below(random, 6)], firstBid, range, spread, stride };
 }
 
-/** A day's markets, the busiest first. */
-export function openMarkets(plan: Plan, random: Random): Market[] {
+/** A market that takes its place among a day's. `rank` is 0 for the busiest. */
+export function openMarket(plan: Plan, random: Random, rank: number, index = rank): Market {
   const { venue, realistic, instruments, depth } = plan;
   const { shards = 1, replays = 0 } = realistic ? venue : {};
-  return Array.from({ length: instruments }, (_, index) => {
-    const { places, tick, ...temper } = (venue.predictionMarket ? contract : coin)(plan, index / instruments, random);
-    return new Market({ index, places, tick, shard: index % shards }, { ...temper, depth }, random, replays);
-  });
+  const { places, tick, ...temper } = (venue.predictionMarket ? contract : coin)(plan, rank / instruments, random);
+  return new Market({ index, places, tick, shard: rank % shards }, { ...temper, depth }, random, replays);
 }
+
+/** A day's first markets, the busiest first. */
+export const openMarkets = (plan: Plan, random: Random): Market[] =>
+  Array.from({ length: plan.instruments }, (_, rank) => openMarket(plan, random, rank));

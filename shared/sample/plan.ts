@@ -21,6 +21,10 @@ export interface DayOptions {
   realistic?: boolean;
   /** The venue's earlier wire format: Kalshi's cents, Polymarket's `changes`, Kraken's tickers with no time. */
   older?: boolean;
+  /** Its coming one: Kalshi's NO levels at YES prices, and Polymarket's numbered books. */
+  newer?: boolean;
+  /** For a realistic day: markets close on the hour, with no notice, and most give way to new ones. */
+  expiring?: boolean;
   /** For a realistic day: false records quotes and trades alone. */
   books?: boolean;
   /** For a realistic day: the connection is older than the day, so no snapshot comes before a reconnect. */
@@ -54,5 +58,6 @@ export function planOf(options: DayOptions): Plan {
     older,
     books,
   };
-  return { ...given, midStream: options.midStream ?? false, venue: SAMPLE_VENUES[feed], midnight: Date.parse(date) };
+  const { midStream = false, newer = false, expiring = false } = options;
+  return { ...given, midStream, newer, expiring, venue: SAMPLE_VENUES[feed], midnight: Date.parse(date) };
 }

@@ -1,5 +1,5 @@
 import type { MarketEvent } from "./events.js";
-import { openMarkets } from "./listings.js";
+import { openMarket, openMarkets } from "./listings.js";
 import type { Market } from "./market.js";
 import { Pace } from "./pace.js";
 import type { Plan } from "./plan.js";
@@ -11,6 +11,9 @@ const ANSWER_CHANCE = 0.5;
 const JUMP_CHANCE = 0.003;
 const ASIDE_CHANCE = 0.02;
 const MOST_RECONNECTS = 3;
+const HOUR_MS = 3_600_000;
+/** The chances that some markets close at a given hour, that new ones replace them, and that a contract ends decided. */
+const [CLOSE_CHANCE, REPLACE_CHANCE, DECIDED_CHANCE] = [0.3, 0.7, 0.8];
 
 /** A venue at work, and a connector that listens to it. */
 class Session {
@@ -19,6 +22,7 @@ class Session {
   private readonly wire: Wire;
   /** Markets whose quote is owed at the next whole second. */
   private readonly owed = new Set<Market>();
+  private readonly closed = new Set<Market>();
   private readonly end: number;
   private now: number;
 
@@ -42,13 +46,19 @@ class Session {
     for (let shard = 0; shard < (venue.shards ?? 1) && !plan.midStream; shard++) yield* this.connect(shard);
     const linesToConnect = (venue.replays ? 4 : 1) * markets.length;
     let opening = written();
+    let hour = midnight + HOUR_MS;
     for (let arrivals = 1; ; arrivals++) {
       // The first guess, of four lines an arrival, soon gives way to the day's own figure.
       const linesEach = (written() - opening + 400) / (arrivals + 100);
       // Lines are kept back for the reconnects to come, or a late one would use up the day's last hour.
       const left = plan.lines - written();
       const reserved = Math.min(0.75 * left, reconnects.length * linesToConnect);
-      this.advance(midnight + pace.next((left - reserved) / linesEach));
+      const next = midnight + pace.next((left - reserved) / linesEach);
+      for (; plan.expiring && hour <= Math.min(next, this.end); hour += HOUR_MS) {
+        this.advance(hour);
+        if (random() < CLOSE_CHANCE) this.expire();
+      }
+      this.advance(next);
       yield* wire.receive(this.now < this.end ? this.now : Number.POSITIVE_INFINITY);
       if (this.now - midnight >= (reconnects.at(-1) ?? plan.span)) {
         reconnects.pop();
@@ -57,6 +67,7 @@ class Session {
         opening += written();
       }
       const market = markets[skewed(random, markets.length)];
+      if (this.closed.has(market)) continue;
       if (random() < ASIDE_CHANCE) wire.send({ kind: "aside", listing: market.listing, ms: this.now });
       this.act(market);
       while (random() < ANSWER_CHANCE) {
@@ -75,13 +86,31 @@ class Session {
     this.owed.clear();
   }
 
-  private act(market: Market): void {
+  /** The contracts of one event close together, and can be most of a stream. Other markets close a few at a time. */
+  private expire(): void {
+    const { plan, random, markets, closed } = this;
+    const size = 1 + below(random, Math.ceil(markets.length * (plan.venue.predictionMarket ? 0.9 : 0.1)));
+    const first = below(random, markets.length - size + 1);
+    const isReplaced = random() < REPLACE_CHANCE || 2 * size > markets.filter((one) => !closed.has(one)).length;
+    for (let rank = first; rank < first + size; rank++) {
+      const market = markets[rank];
+      if (plan.venue.predictionMarket && !closed.has(market) && random() < DECIDED_CHANCE)
+        this.act(market, random() < 0.5 ? Number.NEGATIVE_INFINITY : Number.POSITIVE_INFINITY);
+      closed.add(market);
+      if (!isReplaced) continue;
+      markets[rank] = openMarket(plan, random, rank, market.listing.index + markets.length);
+      if (plan.books) this.wire.send(markets[rank].snapshot(this.now));
+    }
+  }
+
+  /** With `ticks`, news moves the price by that many. */
+  private act(market: Market, ticks?: number): void {
     const { plan, random, wire, now } = this;
     const { bids, asks } = market.book;
     const [bid, ask] = [bids[0], asks[0]];
-    const takes = random() >= plan.bookShare;
+    const takes = ticks === undefined && random() >= plan.bookShare;
     const trade = takes ? market.take(now) : undefined;
-    if (!takes && random() < JUMP_CHANCE) market.move(this.jump(market));
+    if (ticks || (!takes && random() < JUMP_CHANCE)) market.move(ticks ?? this.jump(market));
     else if (!trade) market.stir();
 
     const change = market.change(now);
@@ -123,7 +152,7 @@ class Session {
 
   private *connect(shard: number): Generator<MarketEvent> {
     const { plan, wire, now } = this;
-    const markets = this.markets.filter(({ listing }) => listing.shard === shard);
+    const markets = this.markets.filter((market) => market.listing.shard === shard && !this.closed.has(market));
     const listings = markets.map(({ listing }) => listing);
     if (listings.length === 0) return;
     wire.send({ kind: "connect", listing: listings[0], listings, ms: now });

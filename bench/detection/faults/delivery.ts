@@ -12,11 +12,18 @@ const writtenLate: Fault["inject"] = ({ lines }, dose) => {
   return { lines: placed.sort((a, b) => a.place - b.place).map(({ line }) => line) };
 };
 
+/** Holes in the exchange's numbers can then pass for control frames. */
+const tradesAndControlLost: Fault["inject"] = (day, dose) => {
+  const lines = day.lines.filter(({ event }) => event?.kind !== "aside");
+  return upstream(tradeLines, scattered, lost)({ ...day, lines }, dose);
+};
+
 /** Messages that are lost, repeated or out of order. */
 export const DELIVERY_FAULTS: Fault[] = [
   { name: "Lines lost by the recorder", of: "lines", inject: inLines(dataLines, scattered, lost) },
   { name: "Book updates lost before the recorder", of: "updates", inject: upstream(deltaLines, scattered, lost) },
   { name: "Trades lost before the recorder", of: "trades", inject: upstream(tradeLines, scattered, lost) },
+  { name: "Trades lost, and no control frame archived", of: "trades", inject: tradesAndControlLost },
   { name: "An outage", of: "lines, in a row", inject: upstream(anyLine, inARow, lost) },
   { name: "The recording stops early", of: "lines, to the day's end", inject: upstream(anyLine, toTheEnd, lost) },
   { name: "The trade channel dies", of: "trades, to the day's end", inject: upstream(tradeLines, toTheEnd, lost) },

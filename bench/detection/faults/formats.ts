@@ -1,13 +1,18 @@
-import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { MANIFEST } from "../../../shared/input/listing/files.js";
 import type { SampleLine } from "../../../shared/sample/day.js";
+import { DAY_MS } from "../../../shared/sample/plan.js";
 import { below } from "../../../shared/sample/random.js";
 import { type Fault, inFiles, inLines, scattered, toTheEnd } from "../fault.js";
+import { DATE } from "../judge.js";
 import { dataLines, quoteLines, tradeLines } from "./targets.js";
 
-const PRICE = /"(yes_price_dollars|price|p)":[^,}]+/g;
+const PRICE = /"(yes_price_dollars|price|px|p)":[^,}]+/g;
 
-const BID = /"(yes_bid_dollars|best_bid|bid|b)":/g;
+/** The first price of a quote that lists its sides is the bid's. */
+const BID = /"(yes_bid_dollars|best_bid|bid1Price|bid|b|px)":([^,}]+)/;
 
 const rewritten = (edit: (line: SampleLine) => string) => () => (line: SampleLine) => ({ ...line, text: edit(line) });
 
@@ -55,7 +60,16 @@ export const FORMAT_FAULTS: Fault[] = [
     inject: inLines(
       quoteLines,
       toTheEnd,
-      rewritten(({ text }) => text.replace(BID, '"new_$1":')),
+      rewritten(({ text }) => text.replace(BID, '"new_$1":$2')),
+    ),
+  },
+  {
+    name: "A bid with a size and no price",
+    of: "quotes",
+    inject: inLines(
+      (line) => quoteLines(line) && /_size|_q|Size|"B"|"sz"/.test(line.text),
+      scattered,
+      rewritten(({ text }) => text.replace(BID, '"$1":null')),
     ),
   },
   {
@@ -64,10 +78,27 @@ export const FORMAT_FAULTS: Fault[] = [
     inject: inLines(
       tradeLines,
       toTheEnd,
-      rewritten(({ text, type }) => text.replaceAll(`${type}"`, `${type}_v2"`)),
+      rewritten(({ text, type }) => text.replace(new RegExp(`${type}(?=[".])`, "g"), "$&_v2")),
     ),
   },
   { name: "Files missing", of: "files", inject: inFiles((path) => rmSync(path)) },
+  {
+    name: "Files copied",
+    of: "files",
+    inject: inFiles((path) => copyFileSync(path, path.replace(".jsonl", " copy.jsonl"))),
+  },
+  {
+    name: "A manifest's window outside its date",
+    of: "the window",
+    inject: ({ lines }, { rate }) => ({
+      lines,
+      damage([first]) {
+        const path = join(dirname(first), MANIFEST);
+        const [start, end] = [rate, 1 + rate].map((days) => new Date(Date.parse(DATE) + days * DAY_MS));
+        writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), window: { start, end } }));
+      },
+    }),
+  },
   { name: "Files cut short", of: "files", inject: inFiles((path) => truncateSync(path, statSync(path).size >> 1)) },
   {
     name: "A flipped bit",

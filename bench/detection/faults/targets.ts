@@ -15,16 +15,13 @@ export const ofOneInstrument =
   (event: MarketEvent): event is E =>
     event.listing.index === ONE_INSTRUMENT && target(event);
 
-const ofType =
-  (...types: string[]) =>
-  (line: SampleLine): boolean =>
-    types.includes(line.type);
+const telling =
+  (...kinds: MarketEvent["kind"][]) =>
+  ({ event }: SampleLine): boolean =>
+    event !== undefined && kinds.includes(event.kind);
 
 export const anyLine = (): boolean => true;
-export const tradeLines = ofType("trade", "last_trade_price");
-export const quoteLines = ofType("ticker", "best_bid_ask", "bookTicker");
-/** Kraken's book frames are of one type, and so are Polymarket's whole books. */
-export const deltaLines = (line: SampleLine): boolean =>
-  ofType("orderbook_delta", "price_change", "depthUpdate")(line) ||
-  (line.type === "book" && !/"snapshot"|"event_type"/.test(line.text));
-export const dataLines = (line: SampleLine): boolean => tradeLines(line) || quoteLines(line) || deltaLines(line);
+export const tradeLines = telling("trade");
+export const quoteLines = telling("quote");
+export const deltaLines = telling("change");
+export const dataLines = telling("trade", "quote", "change");

@@ -1,7 +1,8 @@
 import { SAMPLE_VENUES } from "../../../shared/sample/dialects.js";
-import type { Level, MarketEvent, Print, Quote, Trade } from "../../../shared/sample/events.js";
+import type { Level, Listing, MarketEvent, Print, Quote, Sides, Trade } from "../../../shared/sample/events.js";
 import type { HealthyDay } from "../chain.js";
-import { type Fault, inARow, inEvents, scattered, toTheEnd } from "../fault.js";
+import { linesOf } from "../chain.js";
+import { type Fault, inARow, inEvents, scattered, struck, toTheEnd } from "../fault.js";
 import { anyEvent, changes, ofOneInstrument, quotes, trades, twoSidedQuotes } from "./targets.js";
 
 const DOLLAR = 10_000;
@@ -65,6 +66,21 @@ function stub(day: HealthyDay): (quote: Quote) => Quote {
   };
 }
 
+/** An instrument's book is left with its worst level on each side, and changes no more. */
+const hollowed: Fault["inject"] = (day, dose) => {
+  const listings = struck([...new Set(day.events.map(({ listing }) => listing))], scattered, dose);
+  const hollow = new Map<Listing, Sides>();
+  const events = day.events.flatMap((event): MarketEvent[] => {
+    const { listing, ms } = event;
+    if ((event.kind !== "change" && event.kind !== "snapshot") || !listings.includes(listing)) return [event];
+    if (event.kind === "change" && hollow.has(listing)) return [];
+    const sides = hollow.get(listing) ?? { bids: event.bids.slice(-1), asks: event.asks.slice(-1) };
+    hollow.set(listing, sides);
+    return [{ changed: ms, ...event, ...sides, kind: "snapshot" }];
+  });
+  return { lines: linesOf(day, events) };
+};
+
 /** Well-formed messages that say something untrue. */
 export const VALUE_FAULTS: Fault[] = [
   {
@@ -109,6 +125,12 @@ export const VALUE_FAULTS: Fault[] = [
     of: "quotes",
     inject: inEvents(twoSidedQuotes, scattered, () => (quote) => ({ ...quote, bid: quote.ask, ask: quote.bid })),
   },
+  {
+    name: "A negative volume or open interest",
+    of: "quotes",
+    inject: inEvents(quotes, scattered, () => (quote) => ({ ...quote, volume: -1 - quote.volume })),
+  },
+  { name: "Books far wider than their tickers", of: "instruments", inject: hollowed },
   { name: "Stub quotes at the ends of the range", of: "quotes", inject: inEvents(twoSidedQuotes, scattered, stub) },
   { name: "Quotes under another instrument's name", of: "quotes", inject: inEvents(quotes, scattered, asNeighbour) },
   { name: "A frozen ticker", of: "quotes, in a row", inject: inEvents(quotes, inARow, frozen) },

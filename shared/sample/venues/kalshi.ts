@@ -8,7 +8,7 @@ const SID = { ticker: 1, trade: 2, orderbook_delta: 3, market_lifecycle_v2: 4 };
 
 const tickerOf = ({ index }: Listing): string => `KXBTCD-26JUL-T${60_000 + 250 * index}`;
 
-function dialect({ realistic, older }: Style, random: Random): Dialect {
+function dialect({ realistic, older, newer }: Style, random: Random): Dialect {
   /** By shard, then by subscription. */
   const sequences: number[][] = [];
   const ids: string[] = [];
@@ -35,7 +35,7 @@ function dialect({ realistic, older }: Style, random: Random): Dialect {
   const time = (ms: number): string => `"ts":${Math.floor(ms / 1000)}${older ? "" : `,"ts_ms":${ms}`}`;
 
   /** Both sides are bids: one for YES and one for NO. */
-  const asBid = (isBid: boolean, level: Level): number => (isBid ? level.price : DOLLAR - level.price);
+  const asBid = (isBid: boolean, level: Level): number => (isBid || newer ? level.price : DOLLAR - level.price);
   const side = (isBid: boolean, levels: readonly Level[]): string[] => {
     const pairs = levels.map((level) => `[${dollars(asBid(isBid, level))},${contracts(level.lots)}]`).reverse();
     return pairs.length > 0 ? [`"${isBid ? "yes" : "no"}${older ? "" : "_dollars_fp"}":[${pairs}]`] : [];

@@ -1,6 +1,6 @@
 import type { Dialect, Frame, SampleVenue, Style } from "../dialect.js";
 import type { Level, Listing } from "../events.js";
-import { hex, type Random, seeded } from "../random.js";
+import { hex, type Random, seeded, uuid } from "../random.js";
 import { shortest } from "../text.js";
 
 const DOLLAR = 10_000;
@@ -10,6 +10,8 @@ interface Token {
   market: string;
   asset: string;
   isNo: boolean;
+  /** The number of its book's last message. */
+  seq: number;
 }
 
 const dollars = (price: number): string => `"${shortest(price, 4)}"`;
@@ -19,7 +21,7 @@ const side = ({ isNo }: Token, buys: boolean): string => `"side":"${buys === isN
 const best = ({ isNo }: Token, bid = 0, ask = DOLLAR): string =>
   `"best_bid":${dollars(isNo ? DOLLAR - ask : bid)},"best_ask":${dollars(isNo ? DOLLAR - bid : ask)}`;
 
-function dialect({ realistic, older }: Style, random: Random): Dialect {
+function dialect({ realistic, older, newer }: Style, random: Random): Dialect {
   const known: Token[][] = [];
   const tokensOf = ({ index }: Listing): Token[] => {
     if (!known[index]) {
@@ -29,12 +31,15 @@ function dialect({ realistic, older }: Style, random: Random): Dialect {
         market,
         asset: `"asset_id":"${BigInt(`0x${hex(digits, 64)}`)}"`,
         isNo,
+        seq: 0,
       });
       known[index] = realistic ? [token(false), token(true)] : [token(false)];
     }
     return known[index];
   };
-  const hash = (): string => `"hash":"${hex(random, 40)}"`;
+  const epoch = uuid(seeded(0));
+  const hash = (token: Token): string =>
+    newer ? `"hash":"","epoch":"${epoch}","seq":${++token.seq}` : `"hash":"${hex(random, 40)}"`;
   /** The older format sends every line as a list. */
   const frames = (type: string, ms: number, bodies: string[], asList = older): Frame[] => {
     const objects = bodies.map((body) => `{${body},"timestamp":"${ms}","event_type":"${type}"}`);
@@ -53,7 +58,7 @@ function dialect({ realistic, older }: Style, random: Random): Dialect {
         const bestLast = (levels: readonly Level[]): string =>
           `[${levels.map((level) => `{${amounts(token, level)}}`).reverse()}]`;
         const sides = `"bids":${bestLast(token.isNo ? asks : bids)},"asks":${bestLast(token.isNo ? bids : asks)}`;
-        return `${token.market},${token.asset},${sides},${hash()}`;
+        return `${token.market},${token.asset},${sides},${hash(token)}`;
       });
       // The books that answer a subscription come in one list, and bear the time of their last change.
       return frames("book", changed, bodies, older || changed < ms);
@@ -63,13 +68,13 @@ function dialect({ realistic, older }: Style, random: Random): Dialect {
       if (older) {
         const changes = (token: Token): string[] =>
           levels.map((level) => `{${amounts(token, level)},${side(token, level.isBid)}}`);
-        const bodies = tokens.map((token) => `${token.market},${token.asset},"changes":[${changes(token)}],${hash()}`);
+        const bodies = tokens.map((token) => `${token.market},${token.asset},"changes":[${changes(token)}],${hash(token)}`);
         return frames("price_change", ms, bodies);
       }
       const bodies = levels.map((level) => {
         const changes = tokens.map(
           (token) =>
-            `{${token.asset},${amounts(token, level)},${side(token, level.isBid)},${hash()},${best(token, level.bestBid, level.bestAsk)}}`,
+            `{${token.asset},${amounts(token, level)},${side(token, level.isBid)},${hash(token)},${best(token, level.bestBid, level.bestAsk)}}`,
         );
         return `${tokens[0].market},"price_changes":[${changes}]`;
       });
