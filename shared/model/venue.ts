@@ -163,8 +163,8 @@ export interface Traits {
   roundedInParquet?: boolean;
   /** When the exchange is shut for maintenance. */
   shutHours?: ShutHours[];
-  /** A quote's `volume` is the running sum of the sizes of its instrument's trades. */
-  tickerVolumeSumsTrades?: boolean;
+  /** A quote's `volume` is the running sum of the sizes of its instrument's trades. A rolling sum also drops old ones. */
+  tickerVolumeSumsTrades?: boolean | "rolling";
   /** The values of `trade_type` for what did not trade on the book. */
   offBookTrades?: readonly string[];
   book?: BookRules;

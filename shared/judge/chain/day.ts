@@ -1,6 +1,6 @@
 import type { Window } from "../../base/time.js";
 import { dayWindow } from "../../base/time.js";
-import { without } from "../../base/windows.js";
+import { union, without } from "../../base/windows.js";
 import type { Incident } from "../../model/result.js";
 import { AFFECTED } from "../../model/tables.js";
 import type { Venue } from "../../model/venue.js";
@@ -11,6 +11,8 @@ import type { ReplayedBooks } from "../checks/market/replayed-books.js";
 import { replayedBooks } from "../checks/market/replayed-books.js";
 import type { Extent } from "../checks/meters/extent.js";
 import { extent } from "../checks/meters/extent.js";
+import type { LostChanges } from "../checks/meters/lost-changes.js";
+import { lostChanges } from "../checks/meters/lost-changes.js";
 import { quietIn } from "../config/quiet-hours.js";
 import type { Scope } from "../ledger/exchange-sequences.js";
 import type { Breaks } from "./breaks.js";
@@ -33,6 +35,7 @@ export class ChainedDay {
   private readonly lags: Lags;
   private readonly files: FileSpans;
   private readonly extent: Extent;
+  private readonly changes: LostChanges;
 
   constructor(private readonly scan: Scan) {
     this.log = scan.shared(instrumentLog);
@@ -41,6 +44,7 @@ export class ChainedDay {
     this.lags = scan.shared(lags);
     this.files = scan.shared(fileSpans);
     this.extent = scan.shared(extent);
+    this.changes = scan.shared(lostChanges);
   }
 
   add(): void {}
@@ -82,6 +86,7 @@ export class ChainedDay {
       book_integrity: [...lags.widened(books.untrustedStretches.list()), ...books.unknown],
       usable_share: [
         ...reconnects,
+        ...this.changes.finish(window.end),
         ...outside.map(({ start, end }) =>
           forAllInstruments({ start, end: end - 1 }, "it lies outside the recording's window"),
         ),
@@ -89,9 +94,11 @@ export class ChainedDay {
     };
   }
 
-  usable(incidents: readonly Incident[]): Usable {
+  /** Time that is `exempt` counts neither way, like quiet hours. */
+  usable(incidents: readonly Incident[], exempt: readonly Window[] = []): Usable {
     const { scan, window } = this;
-    return new Usable(this.log, scan.names, incidents, window, window.end > 0 ? quietIn(scan.quietHours, window) : []);
+    const quiet = window.end > 0 ? quietIn(scan.quietHours, window) : [];
+    return new Usable(this.log, scan.names, incidents, window, union([...quiet, ...exempt]));
   }
 
   /** The rows of the `instruments` table. */

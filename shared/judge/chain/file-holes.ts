@@ -51,16 +51,16 @@ export class FileSpans implements Meter {
       return forAllInstruments({ start, end: Math.max(start, next?.start ?? window.end) }, `${name} ${why}`);
     };
     const promised = new Map(archive?.files.map(({ name, records }) => [name, records ?? 0]));
-    // Recorder numbers place such lines exactly.
-    const short = this.hasNumbers
-      ? []
-      : timed.filter(({ name, records, damage }) => !damage && records < (promised.get(name) ?? 0));
+    // Recorder numbers place such lines exactly, but for those after the day's last.
+    const short = (this.hasNumbers ? timed.slice(-1) : timed).filter(
+      ({ name, records, damage }) => !damage && records < (promised.get(name) ?? 0),
+    );
     return [
       ...files.filter(({ damage }) => damage).map(({ name }) => after(name, "could not be read to its end")),
       ...absent.map((name) => after(name, "is absent")),
       ...short.map(({ name, start }) => ({
         ...after(name, "lacks lines that its manifest counts"),
-        ts_start: timed.findLast(({ end }) => end <= start)?.end ?? window.start,
+        ...(!this.hasNumbers && { ts_start: timed.findLast(({ end }) => end <= start)?.end ?? window.start }),
       })),
     ];
   }

@@ -28,11 +28,12 @@ export class Usable {
   ) {
     this.length = lengthOf(without(window, quiet));
     // A market that had ended is not subscribed to again, so its book stays untrusted. That costs none of its rows.
+    // Nor does the silence of one that stopped alone, as an expired market does.
     const counted = incidents.filter(
-      ({ check, instrument, ts_start }) =>
-        check !== "book_integrity" ||
+      ({ check, severity, instrument, ts_start }) =>
+        !(check === "book_integrity" || (check === "instrument_silence" && severity === "info")) ||
         instrument === null ||
-        !(log.lastRow(names.idOf(instrument)) < ts_start + CLOCKS_APART),
+        (check === "book_integrity" && !(log.lastRow(names.idOf(instrument)) < ts_start + CLOCKS_APART)),
     );
     for (const table of AFFECTED) {
       const stretches = new Map<string | null, Window[]>([[null, [...quiet]]]);

@@ -110,7 +110,11 @@ const TOPIC: Topic = {
 
 export const bybit: Venue = {
   feed: "bybit",
-  traits: { offBookTrades: ["block", "rpi"], book: { gathersFor: 200 * MILLISECOND } },
+  traits: {
+    tickerVolumeSumsTrades: "rolling",
+    offBookTrades: ["block", "rpi"],
+    book: { gathersFor: 200 * MILLISECOND },
+  },
   messages: [
     ...[trade, ticker, spotTicker],
     ...[1, 25, 50, 100, 200, 500, 1000, undefined].map(orderbook),

@@ -78,3 +78,22 @@ test.each([
   });
   expect((await judge("kalshi", lines.flat())).status).toBe(status);
 });
+
+test("a quote that froze before the others did is in doubt from its own first repeat", async () => {
+  const early = times(300, (n) =>
+    futures.quote(n * MINUTE, 7, 8, { product_id: "PF_B", bid_size: 1 + (within(n, 50, 110) ? 49 : n) }),
+  );
+  const lines = [
+    ...hours(
+      () => true,
+      (n) => (within(n, 100, 60) ? 99 : n),
+    ),
+    ...early,
+  ];
+  expect((await judge("kraken-futures", lines)).incidents[0]).toMatchObject({
+    instrument: "PF_B",
+    affects: "quotes",
+    ts_start: micros(50 * MINUTE),
+    ts_end: micros(159 * MINUTE),
+  });
+});

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY_START } from "../../support/dataset.js";
+import { findings, judgeLines } from "../../support/judge.js";
 import { futures, judgeWith, kalshi, micros, times } from "./frames.js";
 
 const judge = judgeWith("instrument_silence");
@@ -30,7 +31,7 @@ test("each silent instrument has an incident, and no other", async () => {
     "kraken-futures",
     pairs((id, minute) => id > 3 || minute < 100 || minute > 160),
   );
-  const hole = { affects: null, ts_start: micros(99 * MINUTE) + 1, ts_end: micros(161 * MINUTE) - 1 };
+  const hole = { affects: null, ts_start: micros(99 * MINUTE - 3000), ts_end: micros(161 * MINUTE) - 1 };
   expect(incidents).toMatchObject(times(4, (id) => ({ instrument: `PF_${id}`, ...hole })));
 });
 
@@ -46,4 +47,21 @@ test.each([
   ["at their closing time", [...closing, ...contracts(stop)], "pass"],
 ])("contracts that stop together %s", async (_name, lines, status) => {
   expect((await judge("kalshi", lines)).status).toBe(status);
+});
+
+test("contracts that are decided do not hide the loss of the rest", async () => {
+  const lines = hours(24, stop, (ms, id) => kalshi.trade(ms, id < 14 ? 0.5 : 0.99, { market_ticker: `KX-${id}` }));
+  const { status, detail, incidents } = await judge("kalshi", lines);
+  expect([status, incidents.length]).toEqual(["warn", 22]);
+  expect(detail).toMatch(/^12 of 14 instruments/);
+});
+
+test("one that stops alone draws no alarm, and the rest of its day is an incident", async () => {
+  const lines = contracts((id, minute) => id > 0 || minute < 100);
+  const report = await judgeLines("kalshi", lines);
+  expect([findings(report), report.usable.trades]).toEqual([{}, 1]);
+  expect(report.incidents).toMatchObject([
+    { severity: "info", instrument: "KX-0", ts_start: micros(99 * MINUTE - 3000), ts_end: micros(240 * MINUTE) - 1 },
+  ]);
+  expect((await judge("kalshi", [closing[0], ...lines])).incidents).toEqual([]);
 });

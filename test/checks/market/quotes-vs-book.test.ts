@@ -45,7 +45,7 @@ test("a frozen ticker leaves the quotes and the book in doubt, and a finding wit
       affects,
       instrument: "KX-A",
       ts_start: micros(10_000),
-      ts_end: micros(affects === "book" ? 33_000 : 39_000),
+      ts_end: micros(39_000),
     })),
   );
 });
@@ -57,7 +57,7 @@ test.each([
   const quotes = times(12, (n) => kalshi.quote(60_000 * n, 0.49, 0.51));
   const { samples, incidents } = await judge("kalshi", [kalshi.snapshot(0, [[0.49, 1]], no), ...quotes]);
   expect(samples[0].detail).toContain(words);
-  expect(incidents).toMatchObject([660_000, 600_000].map((end) => ({ ts_start: micros(0), ts_end: micros(end) })));
+  expect(incidents).toMatchObject([660_000, 660_000].map((end) => ({ ts_start: micros(0), ts_end: micros(end) })));
 });
 
 test.each([
@@ -82,7 +82,7 @@ test("a frozen quote is in doubt too while the book happens to agree with it", a
   ]);
   const { incidents } = await judge("kraken-futures", lines.flat());
   expect(incidents.filter(({ affects }) => affects === "quotes")).toMatchObject([
-    { ts_start: micros(80_000), ts_end: micros(500_000) },
+    { ts_start: micros(20_000) + 1, ts_end: micros(500_000) },
   ]);
 });
 
@@ -93,4 +93,29 @@ test.each([
 ])("a bid of %d that the book never shows, replaced after %i ms: %i bad", async (bid, after, bad) => {
   const lines = [book(0, 100, 101), futures.quote(9000, bid, 101), futures.quote(9000 + after, 100, 101), later];
   expect((await judge("kraken-futures", lines)).metrics.bad).toBe(bad);
+});
+
+/** Twenty instruments' quotes in each of ten minutes. Those of the first few are wrong in minutes 3 to 5. */
+const wrongFor = (instruments) => [
+  ...times(20, (id) => book(0, 100, 101, { product_id: `PF_${id}` })),
+  ...times(200, (n) => {
+    const [minute, id] = [Math.floor(n / 20), n % 20];
+    const bid = id < instruments && minute >= 3 && minute <= 5 ? 90 : 100;
+    return futures.quote(60_000 * minute, bid, 101, { product_id: `PF_${id}`, bid_size: 1 + minute });
+  }),
+];
+
+test.each([
+  [4, ["PF_0", "PF_1", "PF_2", "PF_3"]],
+  [5, [null, "PF_0", "PF_1", "PF_2", "PF_3", "PF_4"]],
+])("%i instruments that disagree are in doubt from one agreement to the next", async (wrong, instruments) => {
+  const { incidents } = await judge("kraken-futures", wrongFor(wrong));
+  expect(incidents.filter(({ affects }) => affects === "book")).toMatchObject(
+    instruments.map((instrument) => ({ instrument, ts_start: micros(120_000) + 1, ts_end: micros(360_000) - 1 })),
+  );
+});
+
+test("a lasting disagreement is an incident within the limits too", async () => {
+  const result = await judge("kraken-futures", wrongFor(1), { warn: 0.5 });
+  expect(result).toMatchObject({ status: "pass", incidents: [{ instrument: "PF_0" }, { instrument: "PF_0" }] });
 });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { futures, judgeWith, kalshi, polymarket, received, times } from "./frames.js";
+import { futures, judgeWith, kalshi, micros, polymarket, received, times } from "./frames.js";
 
 const judge = judgeWith("trades_vs_quotes");
 const { quote, trade } = futures;
@@ -143,4 +143,19 @@ test("it agrees with a search of every quote for every trade", async () => {
     expect({ bad: 0, ...(await metricsOf(lines)) }).toMatchObject(expected);
   });
   await fc.assert(agrees, { seed: 5, numRuns: 60 });
+});
+
+test.each([
+  ["a run against a ticker", kalshi.quote(0, 0.4, 0.41), [3, 4, 6], [[180_000, 360_000]]],
+  ["single trades against a ticker", kalshi.quote(0, 0.4, 0.41), [3, 9], []],
+  ["a single trade against a book", kalshi.snapshot(0, [[0.4, 5]], [[0.59, 5]]), [3], [[180_000, 180_000]]],
+])("15 cents off, within the limits: %s", async (_name, best, wrong, ranges) => {
+  const result = await judge("kalshi", [
+    best,
+    ...times(200, (n) => kalshi.trade(60_000 * n, wrong.includes(n) ? 0.56 : 0.41)),
+  ]);
+  expect(result).toMatchObject({
+    status: "pass",
+    incidents: ranges.map(([start, end]) => ({ ts_start: micros(start), ts_end: micros(end) })),
+  });
 });

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { DAY_START } from "../../support/dataset.js";
 import { judgeWith, kalshi, micros, times } from "./frames.js";
 
 const judge = (lines) => judgeWith("trades_vs_volume")("kalshi", lines);
@@ -60,4 +61,24 @@ test.each([0, 500])("a block trade may add %i of its 500 to the volume", async (
     quote(60_000, 100 + added),
   ];
   expect((await judge(lines)).status).toBe("pass");
+});
+
+test.each([
+  ["drops old trades", () => true, "pass", 0],
+  ["shows one lost trade", (n) => n !== 51, "pass", 1],
+  ["shows a third of them lost", (n) => n % 3 !== 1, "fail", 27],
+])("a sum over 24 hours %s", async (_name, isKept, status, findings) => {
+  const lines = times(100, (n) => {
+    const ts = DAY_START + 60_000 * n;
+    const trade = { T: ts, s: "BTCUSDT", S: "Buy", v: "2", p: "100", i: `t${n}`, BT: false };
+    const volume24h = `${1000 + 2 * n - 9 * Math.floor(n / 5)}`;
+    const data = { symbol: "BTCUSDT", volume24h, bid1Price: "99", bid1Size: "1", ask1Price: "100", ask1Size: "1" };
+    return [
+      ...(isKept(n) ? [{ topic: "publicTrade.BTCUSDT", type: "snapshot", ts, data: [trade] }] : []),
+      { topic: "tickers.BTCUSDT", type: "snapshot", ts: ts + 30_000, data },
+    ];
+  });
+  const result = await judgeWith("trades_vs_volume")("bybit", lines.flat());
+  expect(result).toMatchObject({ status, metrics: { findings, surplus: 0 } });
+  expect(result.incidents).toHaveLength(findings);
 });

@@ -50,6 +50,14 @@ describe("ts_continuity and data_coverage", () => {
     expect(statuses(await judgeDataset({ feed, lines }))).toEqual([status, status]);
   });
 
+  test.each([
+    [8, "pass"],
+    [12, "warn"],
+  ])("a trade each five minutes, and none for %i slots: %s", async (slots, status) => {
+    const lines = futuresTrades(288, 1440).toSpliced(90, 3 * slots);
+    expect(statuses(await judgeDataset({ feed, lines }))).toEqual([status, status]);
+  });
+
   test("holes do not make a busy stream look thin", async () => {
     const lines = busy(
       96,

@@ -80,6 +80,28 @@ describe("shards", () => {
     expect(await silent([...steady, ...every(5, HOUR, 2 * HOUR, { shard: 1 })])).toEqual([[null, 2 * HOUR, 3 * HOUR]]);
   });
 
+  test.each([
+    ["unbroken", 0, 0],
+    ["broken", 5, 1],
+  ])("a shard's pause with its numbers %s", async (_name, skipped, silences) => {
+    const trades = withGap(20, 3000, { shard: 1 }).map((tick, n) => ({
+      ...tick,
+      seq: n + (tick.at > HOUR ? skipped : 0),
+    }));
+    const report = await judgeDataset(
+      { feed: "kalshi", minutes: 180, lines: recorded([...steady, ...trades]) },
+      { waived: ["exchange_seq_gaps"] },
+    );
+    expect(resultOf(report, "silence").metrics.silences).toBe(silences);
+  });
+
+  test("a shard whose markets are decided has not died", async () => {
+    const lines = recorded([...steady, ...every(5, 0, 2 * HOUR, { shard: 1 })]).map((line) =>
+      line.includes('"M1"') ? line.replace('"yes_bid":40,"yes_ask":42', '"yes_bid":98,"yes_ask":99') : line,
+    );
+    expect(findings(await judgeDataset({ feed: "kalshi", minutes: 180, lines }))).toEqual({});
+  });
+
   test("a shard whose markets moved to another has not died", async () => {
     const moved = every(5, 2 * HOUR + 5, 3 * HOUR - 1, { shard: 0, market: "M1" });
     expect(await silent([...steady, ...every(5, 0, 2 * HOUR, { shard: 1 }), ...moved])).toEqual([]);

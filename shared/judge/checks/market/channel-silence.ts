@@ -23,7 +23,7 @@ class Minutes implements Meter {
   readonly ofChannel = CHANNELS.map(() => new Set<number>());
   /** 1 for each name that is an instrument with live data. */
   isLive = new Int32Array(0);
-  private readonly standstills = new Standstills();
+  readonly standstills = new Standstills();
 
   constructor(private readonly scan: Scan) {
     const { from = 0, minutes = "" } = carriedOver(scan, "channel_silence", dayBefore) ?? {};
@@ -109,7 +109,7 @@ export const channelSilence = defineCheck({
     ),
   },
   measure: (scan) => new Minutes(scan),
-  judge({ venue, recording }, limits, { ofChannel, isLive }) {
+  judge({ venue, recording, names }, limits, { ofChannel, isLive, standstills }) {
     const channels = ofChannel.filter(({ size }) => size > 0).length;
     if (channels < 2) return skip("it takes two of trades, quotes and book updates, with times");
     const instruments = isLive.reduce((sum, live) => sum + live, 0);
@@ -136,12 +136,25 @@ export const channelSilence = defineCheck({
       start: all[all.indexOf(start) - 1] ?? Math.min(start, day.start),
       end: (all.find((minute) => minute >= end) ?? day.end - MINUTE) + MINUTE - 1,
     });
+    // A ticker can freeze for one instrument after another, and the channel falls silent only with the last.
+    const frozen = standstills
+      .finish(day.end)
+      .filter(({ start, end }) =>
+        found.some((stall) => stall.channel === QUOTES && start < stall.end && end > stall.start),
+      )
+      .map(({ instrument, repeats }) => ({
+        ...forAllInstruments(repeats, "its quote stands still, into a stretch in which all do", "quotes"),
+        instrument: names.text(instrument),
+      }));
     return {
       status: grade(share > limits.fail, found.length > 0),
       detail: `${found.length > 0 ? describe(found[0]) : usual} (warn limit ${count(limits.minutes)}, fail limit ${percent(limits.fail)} of the day)`,
       metrics: { channels, silences: found.length, minutes_missed: worst, rate: share },
       samples: found.map((stall) => aboutDataset(describe(stall))),
-      incidents: found.map((stall) => forAllInstruments(widened(stall), describe(stall), AFFECTED[stall.channel])),
+      incidents: [
+        ...found.map((stall) => forAllInstruments(widened(stall), describe(stall), AFFECTED[stall.channel])),
+        ...frozen,
+      ],
     };
   },
 });

@@ -46,9 +46,12 @@ export class Endings implements Meter {
   /** Whether an instrument's last data, at `time`, was rightly its last. */
   explains(id: number, time: number): boolean {
     const isDecided = this.price[id] <= DECIDED || this.price[id] >= 1 - DECIDED;
-    return (
-      isDecided || this.settled.has(id) || Math.abs(this.newsAt[id] - time) <= NEAR || this.closesAt[id] <= time + NEAR
-    );
+    return isDecided || Math.abs(this.newsAt[id] - time) <= NEAR || this.states(id, time);
+  }
+
+  /** Whether the venue has said so. */
+  states(id: number, time: number): boolean {
+    return this.settled.has(id) || this.closesAt[id] <= time + NEAR;
   }
 
   /** An empty side counts as decided. */

@@ -86,6 +86,10 @@ export class Envelopes {
     return this.bidNow(instrument) !== NONE;
   }
 
+  hasBook(instrument: number): boolean {
+    return this.state[SIDE * 2 * instrument + REBUILT] !== NONE;
+  }
+
   bidNow(instrument: number): number {
     return this.lowestNow(2 * instrument);
   }

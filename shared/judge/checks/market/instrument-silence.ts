@@ -1,7 +1,8 @@
 import { median, sumOf } from "../../../base/numbers.js";
 import type { Window } from "../../../base/time.js";
-import { MINUTE, toIso } from "../../../base/time.js";
+import { MINUTE, SECOND, toIso } from "../../../base/time.js";
 import { clipped, count, counted, lasting, percent } from "../../../base/wording.js";
+import type { Finding } from "../../../model/verdict.js";
 import { aboutDataset, skip } from "../../../model/verdict.js";
 import { quietIn } from "../../config/quiet-hours.js";
 import { amount, defineCheck, rate } from "../check.js";
@@ -20,6 +21,12 @@ const MOST = 0.6;
 
 /** The others must keep this share of their pace. If they slow down too, the market has gone quiet. */
 const KEPT_PACE = 0.5;
+
+/** Channels overtake one another, so a lost row can be this much older than the last that came. */
+const OVERTAKEN = 3 * SECOND;
+/** The most instruments that get an incident for stopping alone. */
+const MOST_ALONE = 1000;
+const TOGETHER = "as with many other instruments";
 
 /** How many of the rising `values` are at most `value`. */
 function countUpTo(values: readonly number[], value: number): number {
@@ -58,7 +65,7 @@ export const instrumentSilence = defineCheck({
   title: "Many instruments stop at once",
   level: "market",
   about: "Moments at which many instruments fall silent together, while the rest keep their pace.",
-  rule: "An instrument is silent after 30 minutes in which, at its own pace, it was due to have data. Markets that end do not count: those that settle, close or are decided, and as many as new ones replace. One that stops alone cannot be told from one that expired. It never fails.",
+  rule: "An instrument is silent after 30 minutes in which, at its own pace, it was due to have data. Markets that end do not count: those that settle, close or are decided, and as many as new ones replace. One that stops alone cannot be told from one that expired, so it draws no warning, but the rest of its day is an incident unless the venue has said that it ended. It never fails.",
   remedy:
     "One of several connections or subscriptions was dropped. Restart the connector. If these markets are shut at those times, set quiet_hours in the config.",
   limits: {
@@ -79,8 +86,8 @@ export const instrumentSilence = defineCheck({
       : [limits.warn, limits.min_instruments];
     const lives = meter.all();
     const established = lives.filter(({ minutes }) => minutes >= ESTABLISHED);
-    if (established.length <= least)
-      return skip(`it takes over ${counted(least, "instrument")} with data in ${ESTABLISHED} minutes`);
+    const tooFew = skip(`it takes over ${counted(least, "instrument")} with data in ${ESTABLISHED} minutes`);
+    if (established.length === 0) return tooFew;
 
     const live = [...meter.minutes.keys()].sort((a, b) => a - b);
     const end = recording.window?.end ?? live[live.length - 1] + MINUTE;
@@ -91,46 +98,72 @@ export const instrumentSilence = defineCheck({
       elapsed.push(elapsed[at] + Math.min(FEED_GAP, minute - (minutes[at - 1] ?? minute)));
     const openTime = (pause: Pause): number =>
       elapsed[countUpTo(minutes, pause.until - MINUTE)] - elapsed[countUpTo(minutes, pause.end)];
+    const ended = scan.shared(endings);
     const lastPauses = lives.map((life) => ({ ...life, until: end }));
-    const unexplained = lastPauses.filter((pause) => !scan.shared(endings).explains(pause.instrument, pause.end));
+    const isOverdue = (pause: Pause, gaps = USUAL_GAPS): boolean =>
+      pause.minutes >= ESTABLISHED && openTime(pause) >= Math.max(LEAST_PAUSE, gaps * pause.meanGap);
+    const describe = (pause: Pause, why: string): string =>
+      `no data for ${lasting(pause.until - pause.end)} from ${toIso(pause.end)}, ${why}`;
+    const incident = (pause: Pause, why: string): Finding => ({
+      instrument: names.text(pause.instrument),
+      ts_start: pause.end - OVERTAKEN,
+      ts_end: pause.until - 1,
+      detail: describe(pause, why),
+    });
+    const unended = lastPauses.filter((pause) => !ended.states(pause.instrument, pause.end));
+    const alone = unended
+      .filter((pause) => isOverdue(pause))
+      .sort((a, b) => b.minutes - a.minutes)
+      .slice(0, MOST_ALONE)
+      .map((pause) => incident(pause, "so it has ended or is no longer recorded"));
+    if (established.length <= least) return { ...tooFew, incidents: alone };
+
+    const unexplained = lastPauses.filter((pause) => !ended.explains(pause.instrument, pause.end));
     const pauses = [...meter.pauses, ...unexplained].filter((pause) => openTime(pause) >= LEAST_PAUSE);
     const stopping = (gaps: number): Pause[] =>
-      pauses
-        .filter((pause) => pause.minutes >= ESTABLISHED && openTime(pause) >= gaps * pause.meanGap)
-        .map((pause) => ({ ...pause, ...stopOf(pause) }));
+      pauses.filter((pause) => isOverdue(pause, gaps)).map((pause) => ({ ...pause, ...stopOf(pause) }));
     const stops = stopping(Math.min(USUAL_GAPS, limits.minutes));
     const [sure, likely] = [overlaps(minutes, stopping(limits.minutes)), overlaps(minutes, stops)];
     const alive = established.map((life) => ({ ...life, end: stopOf(life).end }));
-    const active = overlaps(minutes, alive);
+    // One that may have ended, or is too thin to be missed, speaks neither for a loss nor against it.
+    const stopped = new Set(stops.filter(({ until }) => until === end).map(({ instrument }) => instrument));
+    const mute = lastPauses
+      .filter(
+        (pause) => pause.minutes >= ESTABLISHED && openTime(pause) >= LEAST_PAUSE && !stopped.has(pause.instrument),
+      )
+      .map((pause) => ({ ...pause, ...stopOf(pause) }));
+    const [living, muted] = [overlaps(minutes, alive), overlaps(minutes, mute)];
 
     const pace = ({ meanGap }: Life): number => 1 / meanGap;
-    const [allPace, stoppedPace] = [overlaps(minutes, alive, pace), overlaps(minutes, stops, pace)];
+    const [allPace, stoppedPace] = [overlaps(minutes, alive, pace), overlaps(minutes, [...stops, ...mute], pace)];
 
     const heard = [0];
     for (const [at, minute] of minutes.entries()) heard.push(heard[at] + (meter.minutes.get(minute) ?? 0));
     const othersGoOn = (at: number): boolean => {
-      const stopped = stops.filter((stop) => stop.start < minutes[at] + MINUTE && stop.end >= minutes[at]);
-      const back = median(stopped.map(({ until }) => until));
+      const covers = (stop: Window): boolean => stop.start < minutes[at] + MINUTE && stop.end >= minutes[at];
+      const back = median(stops.filter(covers).map(({ until }) => until));
+      const away = [...stops, ...mute].filter((stop) => covers(stop) && stop.until >= back);
       const to = Math.max(at + 1, countUpTo(minutes, back - MINUTE));
-      const others = allPace[at] - sumOf(stopped.filter(({ until }) => until >= back).map(pace));
+      const others = allPace[at] - sumOf(away.map(pace));
       const due = others * (elapsed[to] - elapsed[at + 1]);
       return heard[to] - heard[at] >= KEPT_PACE * due;
     };
+    // A thin market takes a while to show itself. One that an earlier day knew is no new market.
+    const reach = Math.max(LEAST_PAUSE, USUAL_GAPS * median(established.map(({ meanGap }) => meanGap)));
+    const known = new Set(scan.opening?.instruments.map(({ instrument }) => names.idOf(instrument)));
     const replacing = overlaps(
       minutes,
-      lives.flatMap(({ start }) =>
-        start > live[0] + LEAST_PAUSE ? { start: start - LEAST_PAUSE, end: start + LEAST_PAUSE } : [],
-      ),
+      lives
+        .filter(({ instrument, start }) => start > live[0] + LEAST_PAUSE && !known.has(instrument))
+        .map(({ start }) => ({ start: start - reach, end: start + reach })),
     );
     const moments = minutes
-      .map((time, at) => ({
-        at,
-        time,
-        silent:
-          (likely[at] >= MOST * active[at] && 2 * stoppedPace[at] >= allPace[at] ? likely[at] : sure[at]) -
-          replacing[at],
-        of: active[at],
-      }))
+      .map((time, at) => {
+        const able = living[at] - muted[at];
+        const [silent, of] =
+          likely[at] >= MOST * able && 2 * stoppedPace[at] >= allPace[at] ? [likely[at], able] : [sure[at], living[at]];
+        return { at, time, silent: silent - replacing[at], of };
+      })
       .filter(({ at, silent, of }) => silent >= Math.max(1, least, share * of) && othersGoOn(at));
     const bounds = `warn limit ${percent(share)} of instruments, and at least ${count(least)}`;
     if (moments.length === 0)
@@ -138,6 +171,7 @@ export const instrumentSilence = defineCheck({
         status: "pass",
         detail: `instruments never stop together (${bounds})`,
         metrics: { rate: 0, instruments: 0 },
+        incidents: alone,
       };
 
     const times = moments.map(({ time }) => time);
@@ -146,15 +180,16 @@ export const instrumentSilence = defineCheck({
     );
     // Whatever else is silent when most of those come back, or when the day ends, has most likely lost data too.
     const back = median(together.map(({ until }) => until));
+    const heardOf = new Set(lives.map(({ instrument }) => instrument));
+    const unheard = [...known]
+      .filter((instrument) => !heardOf.has(instrument) && !ended.states(instrument, times[0]))
+      .map((instrument) => ({ instrument, start: live[0], end: live[0], until: end, minutes: 0, meanGap: 0 }));
+    const others = [...meter.pauses, ...unended, ...unheard.slice(0, MOST_ALONE)];
     const struck = [
-      ...new Set([
-        ...together,
-        ...[...meter.pauses, ...lastPauses].filter((pause) => pause.end < back - LEAST_PAUSE && pause.until >= back),
-      ]),
+      ...new Set([...together, ...others.filter((pause) => pause.end < back - LEAST_PAUSE && pause.until >= back)]),
     ];
     const { time, silent, of } = moments.reduce((most, moment) => (moment.silent >= most.silent ? moment : most));
-    const describe = (pause: Pause): string =>
-      `no data for ${lasting(pause.until - pause.end)} from ${toIso(pause.end)}, as with many other instruments`;
+
     return {
       status: "warn",
       detail: `${count(silent)} of ${counted(of, "instrument")} fell silent around ${toIso(time)} while others went on (${bounds})`,
@@ -164,13 +199,8 @@ export const instrumentSilence = defineCheck({
       },
       samples: struck
         .slice(0, scan.sampleLimit)
-        .map((pause) => aboutDataset(`${clipped(names.text(pause.instrument))}: ${describe(pause)}`)),
-      incidents: struck.map((pause) => ({
-        instrument: names.text(pause.instrument),
-        ts_start: pause.end + 1,
-        ts_end: pause.until - 1,
-        detail: describe(pause),
-      })),
+        .map((pause) => aboutDataset(`${clipped(names.text(pause.instrument))}: ${describe(pause, TOGETHER)}`)),
+      incidents: [...struck.map((pause) => incident(pause, TOGETHER)), ...alone],
     };
   },
 });

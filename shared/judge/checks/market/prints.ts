@@ -16,6 +16,14 @@ interface Suspect {
   /** On the clock that quotes are timed by. */
   at: number;
   spot: Spot;
+  /** How many of its instrument's trades have been judged, with it. */
+  number: number;
+}
+
+/** An instrument's wrong trades that follow one another: the time of the first, and the number of the last. */
+interface Run {
+  time: number;
+  number: number;
 }
 
 /** Bounds the memory of an instrument whose clock stands still. */
@@ -23,6 +31,8 @@ const MOST_SUSPECTS = 10_000;
 const NO_LINE = 2 ** 30;
 /** This many times the tolerance is beyond any lag of a quote. Real trades reach 12 cents from Kalshi's ticker. */
 const FAR = 5;
+/** A run of wrong trades goes on past this many that fit, as some do by chance. */
+const LUCKY = 2;
 /** The fills of one order lie this close in time, and each is at most this many times the tolerance from the last. */
 const SWEEP_TIME = 10 * MILLISECOND;
 const SWEEP_STEP = 10;
@@ -34,6 +44,9 @@ export class Prints extends AgainstQuotes implements Meter {
   private oldest = new Float64Array(0);
   /** At `2 * instrument`: the time and price of its last trade, if that fitted its quotes. */
   private lastFit = new Float64Array(0);
+  private readonly runs = new Map<number, Run>();
+  /** A book that states every change misses no price, as a ticker does. */
+  private readonly booksAreWhole = this.scan.venue.traits.book?.gathersFor === undefined;
   private readonly offBook = new OffBook(this.scan);
   protected override certain = new Evidence(this.scan);
 
@@ -136,7 +149,7 @@ export class Prints extends AgainstQuotes implements Meter {
     const spot = spotOf(batch, batch.trades, row);
     const id = spot.instrument;
     const waiting = this.suspects.get(id) ?? [];
-    waiting.push({ price: batch.trades.price[row], at, spot });
+    waiting.push({ price: batch.trades.price[row], at, spot, number: this.judgedOf[id] });
     this.suspects.set(id, waiting);
     this.oldest[id] = waiting[0].at;
     if (waiting.length >= MOST_SUSPECTS) this.settle(id, Number.POSITIVE_INFINITY);
@@ -148,7 +161,7 @@ export class Prints extends AgainstQuotes implements Meter {
     const { window } = this.leeway;
     const waiting = this.suspects.get(id) ?? [];
     while (waiting.length > 0 && Math.abs(now - waiting[0].at) > window) {
-      const { price, at, spot } = waiting.shift() as Suspect;
+      const { price, at, spot, number } = waiting.shift() as Suspect;
       const [bid, ask] = [envelopes.lowestBid(id, at - window), envelopes.highestAsk(id, at - window)];
       if (!this.leeway.isExceeded(price, price, bid, ask)) continue;
       this.bad++;
@@ -156,7 +169,14 @@ export class Prints extends AgainstQuotes implements Meter {
       const bound = price < bid ? `below ${shown(bid)}, the lowest bid` : `above ${shown(ask)}, the highest ask`;
       const what = (): string => `a trade at ${shown(price)} is ${bound} within ${window / SECOND} s of it`;
       this.evidence.add(spot, what);
-      if (this.leeway.isExceeded(price, price, bid, ask, FAR)) this.certain.incident(spot, spot.time, what);
+      const before = this.runs.get(id);
+      const time = before && number - before.number <= 1 + LUCKY ? before.time : spot.time;
+      this.runs.set(id, { time, number });
+      // No lag of a quote explains a run that outlasts the windows at both its ends.
+      if (spot.time - time > 2 * window)
+        for (const evidence of [this.evidence, this.certain]) evidence.incident({ ...spot, time }, spot.time, what);
+      else if (this.leeway.isExceeded(price, price, bid, ask, FAR) || (this.booksAreWhole && envelopes.hasBook(id)))
+        this.certain.incident(spot, spot.time, what);
     }
     this.oldest[id] = waiting[0]?.at ?? Number.NaN;
     if (waiting.length === 0) this.suspects.delete(id);

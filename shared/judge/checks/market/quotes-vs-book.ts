@@ -1,12 +1,15 @@
 import { grown } from "../../../base/bytes.js";
+import type { Window } from "../../../base/time.js";
 import { SECOND } from "../../../base/time.js";
 import { clipped, count, counted, percent } from "../../../base/wording.js";
 import type { Batch } from "../../../model/batch.js";
 import { grade } from "../../../model/verdict.js";
 import { amount, defineCheck, duration, type Meter, rate } from "../check.js";
+import { forAllInstruments, widespread } from "../incidents.js";
+import { extent } from "../meters/extent.js";
 import { AgainstQuotes } from "./against-quotes.js";
 import { Envelopes, REBUILT } from "./envelopes.js";
-import { type Spot, shown, spotOf } from "./evidence.js";
+import { Evidence, type Spot, shown, spotOf } from "./evidence.js";
 import { Standstills } from "./standstills.js";
 
 /** A quote that the book has not borne out so far, and how many like it have come since. */
@@ -16,16 +19,29 @@ interface Doubt {
   at: number;
   spot: Spot;
   quotes: number;
-  /** The times of the wrong quote before it, or else its own, and of the last one like it. */
+  /** The time of the last quote before it that agreed, and of the last one like it. */
   from: number;
   until: number;
-  /** Since when the quote had stood still, or NaN. */
-  still: number;
+  isRepeat: boolean;
+}
+
+/** Either the quotes or the book can be wrong, and at any time between two quotes that agree with the book. */
+interface Dispute {
+  instrument: number;
+  start: number;
+  /** The times of its first and last wrong quotes. */
+  first: number;
+  last: number;
+  what: string;
 }
 
 /** A book that comes a few times a second misses quotes that last less long. They are within this many tolerances of it. */
 const FLICKER = 50;
 const FLICKER_TIME = SECOND / 4;
+
+const DOUBTED = ["quotes", "book"] as const;
+/** Bounds the memory of a ruined day. */
+const MOST_STRETCHES = 200_000;
 
 /** Stands for the ask of a book that has none. */
 const NO_ASK = 1e300;
@@ -38,12 +54,15 @@ class Agreement extends AgainstQuotes implements Meter {
   private readonly doubts: (Doubt | null)[] = [];
   /** The same tops negated, which gives their highest bid and lowest ask. */
   private readonly inner = new Envelopes();
-  /** The time of each instrument's last quote, if that was in doubt. */
-  private doubtedAt = new Float64Array(0);
+  /** The time of each instrument's last quote that agreed. A repeat does not count: the market may have come back to it. */
+  private agreedAt = new Float64Array(0);
+  private readonly disputes: (Dispute | null)[] = [];
+  private readonly extent = this.scan.shared(extent);
+  override certain = new Evidence(this.scan);
+  /** The disputes that are over, or the first of them. */
+  readonly stretches: Window[] = [];
   private readonly gathersFor = this.scan.venue.traits.book?.gathersFor ?? 0;
   private readonly standstills = new Standstills();
-  /** When the standstill began in which each instrument's last wrong quote came. */
-  private frozenAt = new Float64Array(0);
 
   add(batch: Batch): void {
     const { doubts, tops } = this;
@@ -80,6 +99,8 @@ class Agreement extends AgainstQuotes implements Meter {
     for (const [id, doubt] of this.doubts.entries()) {
       if (doubt && Math.abs(this.clock - doubt.at) > this.leeway.window) this.settle(id, doubt);
     }
+    for (const dispute of this.disputes)
+      if (dispute) this.close(dispute, this.scan.recording.window?.end ?? this.extent.last + 1);
   }
 
   protected override reserve(instruments: number): void {
@@ -87,8 +108,8 @@ class Agreement extends AgainstQuotes implements Meter {
     while (this.doubts.length < instruments) this.doubts.push(null);
     this.inner.reserve(instruments);
     this.standstills.reserve(instruments);
-    this.frozenAt = grown(this.frozenAt, instruments, Number.NaN);
-    this.doubtedAt = grown(this.doubtedAt, instruments, Number.NaN);
+    while (this.disputes.length < instruments) this.disputes.push(null);
+    this.agreedAt = grown(this.agreedAt, instruments, Number.NaN);
   }
 
   private noteTop(id: number, bid: number, ask: number, time: number, keepFrom: number): void {
@@ -135,59 +156,58 @@ class Agreement extends AgainstQuotes implements Meter {
     this.judged++;
     this.judgedOf[id]++;
     const time = batch.quotes.time[row];
-    const still = this.standstills.repeats(batch.quotes, row) ? this.standstills.since(id) : Number.NaN;
-    // A frozen quote is as stale when the market happens to come back to it.
-    if (still === this.frozenAt[id]) this.markFrozen(id, time);
-    if (Number.isNaN(still)) this.dropFlicker(id, at);
-    const before = this.doubtedAt[id];
-    this.doubtedAt[id] = Number.NaN;
+    const isRepeat = this.standstills.repeats(batch.quotes, row);
+    if (!isRepeat) this.dropFlicker(id, at);
     const doubt = this.doubts[id];
     if (!this.disagrees(id, bid, ask, at - this.leeway.window)) {
       // A quote that came and went between two of the book's updates never shows in it.
       if (doubt && at - doubt.at < this.gathersFor) this.doubts[id] = null;
+      if (isRepeat) return;
+      this.agreedAt[id] = time;
+      const dispute = this.disputes[id];
+      if (dispute !== null) this.close(dispute, time);
       return;
     }
-    this.doubtedAt[id] = time;
     if (doubt) {
       doubt.quotes++;
       doubt.until = time;
       return;
     }
-    const from = Number.isNaN(before) ? time : before;
-    this.doubts[id] = { bid, ask, at, spot: spotOf(batch, batch.quotes, row), quotes: 1, from, until: time, still };
+    const from = this.agreedAt[id];
+    this.doubts[id] = { bid, ask, at, spot: spotOf(batch, batch.quotes, row), quotes: 1, from, until: time, isRepeat };
   }
 
   /** Takes the time of the instrument's next quote. */
   private dropFlicker(id: number, now: number): void {
     const doubt = this.doubts[id];
-    if (doubt === null || doubt.quotes > 1 || now - doubt.at > FLICKER_TIME || !Number.isNaN(doubt.still)) return;
-    if (this.disagrees(id, doubt.bid, doubt.ask, doubt.at - this.leeway.window, FLICKER)) return;
-    this.doubts[id] = null;
-    this.doubtedAt[id] = Number.NaN;
+    if (doubt === null || doubt.quotes > 1 || now - doubt.at > FLICKER_TIME || doubt.isRepeat) return;
+    if (!this.disagrees(id, doubt.bid, doubt.ask, doubt.at - this.leeway.window, FLICKER)) this.doubts[id] = null;
   }
 
-  private markFrozen(id: number, until: number): void {
-    const spot = { instrument: id, time: this.frozenAt[id], table: "quotes" as const };
-    this.evidence.incident(spot, until, () => "the stated quote stands still, and disagrees with the book");
-  }
-
-  private settle(id: number, { bid, ask, at, spot, quotes, from, until, still }: Doubt): void {
+  private settle(id: number, { bid, ask, at, spot, quotes, from, until }: Doubt): void {
     const { window } = this.leeway;
     this.doubts[id] = null;
     // A book that has just been found wrong says nothing of the quote.
-    if (!this.envelopes.isQuoted(id) || !this.disagrees(id, bid, ask, at - window)) {
-      this.doubtedAt[id] = Number.NaN;
-      return;
-    }
+    if (!this.envelopes.isQuoted(id) || !this.disagrees(id, bid, ask, at - window)) return;
     this.bad += quotes;
     this.badOf[id] += quotes;
     const what = (): string => `a stated ${this.describe(id, bid, ask, at - window)} within ${window / SECOND} s of it`;
     this.evidence.sample(spot, what);
-    // Either can be the wrong one, and it stays so from one such quote to the next.
-    for (const table of ["quotes", "book"] as const)
-      this.evidence.incident({ instrument: id, time: from, table }, until, what);
-    this.frozenAt[id] = still;
-    this.markFrozen(id, until);
+    const start = Math.min(spot.time, from + 1 || (this.scan.recording.window?.start ?? this.extent.first));
+    const dispute = this.disputes[id] ?? { instrument: id, start, first: spot.time, last: until, what: what() };
+    dispute.last = until;
+    this.disputes[id] = dispute;
+    if (this.agreedAt[id] > until) this.close(dispute, this.agreedAt[id]);
+  }
+
+  private close({ instrument, start, first, last, what }: Dispute, agreed: number): void {
+    this.disputes[instrument] = null;
+    const end = Math.max(last, agreed - 1);
+    if (start <= end && this.stretches.length < MOST_STRETCHES) this.stretches.push({ start, end });
+    // No lag explains one that outlasts the windows at both its ends.
+    const lasts = last - first > 2 * this.leeway.window;
+    for (const evidence of lasts ? [this.evidence, this.certain] : [this.evidence])
+      for (const table of DOUBTED) evidence.incident({ instrument, time: start, table }, end, () => what);
   }
 }
 
@@ -197,7 +217,7 @@ export const quotesVsBook = defineCheck({
   level: "market",
   about:
     "Stated quotes whose bid or ask is worse, or better, than every top that the rebuilt book had within a few seconds of them.",
-  rule: "One instrument can warn on its own. Quotes are judged only while their book is known and trusted. A near miss that another quote replaces within a quarter of a second does not count, since a venue can send its book less often than its quotes. It cannot tell which of the two is wrong, so it never fails, and its incidents are about both.",
+  rule: "One instrument can warn on its own. Quotes are judged only while their book is known and trusted. A near miss that another quote replaces within a quarter of a second does not count, since a venue can send its book less often than its quotes. It cannot tell which of the two is wrong, so it never fails. Its incidents are about both, and reach from the last quote that agreed to the next. They are about every instrument while a fifth of them disagree. A disagreement that outlasts two windows is always an incident.",
   remedy:
     "The ticker froze, the book's updates stopped or are misread, or one of them is under another instrument's name. Compare each with the trades.",
   limits: {
@@ -222,10 +242,16 @@ export const quotesVsBook = defineCheck({
         ? ""
         : `; so do ${percent(limits.instrument_warn)} or more in ${counted(astray.length, "instrument")}, led by ${clipped(names.text(worst))} (${count(badOf[worst])} of ${count(judgedOf[worst])})`;
     const numbers = `${count(bad)} of ${count(judged)}; ${count(unjudged)} not judged; warn limit ${percent(limits.warn)}`;
-    return evidence.verdict(
-      grade(false, (bad > 0 && share >= limits.warn) || astray.length > 0),
+    const warns = (bad > 0 && share >= limits.warn) || astray.length > 0;
+    const verdict = evidence.verdict(
+      grade(false, warns),
       `${percent(share)} of stated quotes disagree with the rebuilt book (${numbers})${alone}`,
       { rate: share, bad, judged, unjudged, instruments: astray.length },
+      meter.certain,
     );
+    const ofAll = (warns ? widespread(meter.stretches, judgedOf.filter(Boolean).length) : []).flatMap((stretch) =>
+      DOUBTED.map((table) => forAllInstruments(stretch, "many instruments' quotes disagree with their books", table)),
+    );
+    return { ...verdict, incidents: [...ofAll, ...(verdict.incidents ?? [])] };
   },
 });

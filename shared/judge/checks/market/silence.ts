@@ -1,12 +1,15 @@
-import { MINUTE, SECOND, toIso, type Window } from "../../../base/time.js";
+import { HOUR, MINUTE, SECOND, toIso, type Window } from "../../../base/time.js";
 import { lengthOf, union, without } from "../../../base/windows.js";
 import { count, counted, lasting } from "../../../base/wording.js";
 import { aboutDataset, skip } from "../../../model/verdict.js";
+import { instrumentLog } from "../../chain/instrument-log.js";
 import { quietIn } from "../../config/quiet-hours.js";
+import type { Meter } from "../check.js";
 import { amount, defineCheck, duration } from "../check.js";
 import { forAllInstruments } from "../incidents.js";
 import { type Beat, momentsIn, Pulse } from "../meters/pulse.js";
-import { NO_TIMES } from "../meters/slots.js";
+import { NO_TIMES, slots } from "../meters/slots.js";
+import { endings } from "./endings.js";
 
 type Limits = Record<"seconds" | "times_mean_gap" | "surrounding_seconds", number>;
 
@@ -60,7 +63,7 @@ export const silence = defineCheck({
   title: "Silences",
   level: "market",
   about: "Stretches in which the feed, or one of its shards, sent no live data. Heartbeats and snapshots are not data.",
-  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. Quiet hours are exempt, as is a shard before its first message or after its instruments have moved to another. It never fails.",
+  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
   remedy:
     "The socket stayed open while the venue sent nothing, or the connector was down. If the market is shut at those times, set quiet_hours in the config.",
   limits: {
@@ -68,9 +71,11 @@ export const silence = defineCheck({
     times_mean_gap: amount(50, "A gap must also be this many times the mean gap around it"),
     surrounding_seconds: duration(3600, "The mean gap is taken over this long on each side"),
   },
-  measure: ({ recording, names }, { seconds }) =>
-    new Pulse(recording.window, Math.min(MINUTE, Math.max(1, Math.floor(seconds)) * SECOND), names),
-  judge({ recording: { window }, quietHours, now, opening }, limits, meter) {
+  measure({ recording, names, shared }, { seconds }) {
+    for (const meter of [slots, endings, instrumentLog]) shared<Meter>(meter);
+    return new Pulse(recording.window, Math.min(MINUTE, Math.max(1, Math.floor(seconds)) * SECOND), names);
+  },
+  judge({ recording: { window }, quietHours, now, opening, shared }, limits, meter) {
     const { feed, shards } = meter.finish();
     if (feed.length === 0) return skip(NO_TIMES);
     // A silence that began before midnight counts from there, unless the day before has already judged it.
@@ -86,8 +91,15 @@ export const silence = defineCheck({
     const exempt = union([...quiet, ...ofFeed]);
     const ofShards = shards.flatMap(({ shard, beats, handedOver }) => {
       const { last } = beats[beats.length - 1];
+      const hasEnded = (): boolean => {
+        const recent = meter.instrumentsOn(shard).filter((id) => shared(instrumentLog).lastRow(id) > last - HOUR);
+        return 2 * recent.filter((id) => shared(endings).explains(id, last)).length > recent.length;
+      };
       const life = { start: beats[0].first, end: handedOver >= last ? last : span.end };
-      return silences(`shard ${shard}`, beats, life, exempt, limits);
+      // A shard can be left with a few idle markets, or with none until the next ones open.
+      return silences(`shard ${shard}`, beats, life, exempt, limits).filter((gap) =>
+        gap.start < last ? !shared(slots).lostNothingIn(gap) : !hasEnded(),
+      );
     });
     const found = [...ofFeed, ...ofShards].sort((a, b) => b.end - b.start - (a.end - a.start));
     const rule = `${lasting(limits.seconds * SECOND)} and ${count(limits.times_mean_gap)} times the mean gap`;

@@ -9,8 +9,8 @@ import type { Spot } from "./evidence.js";
 import { Evidence, shown } from "./evidence.js";
 import { OffBook } from "./off-book.js";
 
-/** Sizes have two decimals, and sums of doubles drift by far less. */
-const HAIR = 1e-3;
+/** Sizes have two decimals, and sums of doubles drift by far less. A coin's volume can be so large that they do not. */
+const [HAIR, DRIFT] = [1e-3, 1e-12];
 /** A quote is never this much later than the trades around it. */
 const LATEST = MINUTE;
 /** Bounds the memory of an instrument whose clock stands still. */
@@ -57,6 +57,8 @@ export class StatedVolume implements Meter {
   constructor(
     private readonly scan: Scan,
     private readonly window: number,
+    /** Old trades drop out of the sum, so it can rise by less than the trades, but never by more. */
+    readonly rolls: boolean,
   ) {
     this.evidence = new Evidence(scan, "trades");
     this.offBook = new OffBook(scan);
@@ -169,11 +171,11 @@ export class StatedVolume implements Meter {
     const high = state[at + HIGH];
     const least = volume - state[at + ALL];
     const most = volume - state[at + SETTLED];
-    const slack = HAIR + state[at + ALL + DOUBT] + this.rounding;
+    const slack = HAIR + DRIFT * volume + state[at + ALL + DOUBT] + this.rounding;
     const isShort = least - high > slack - state[at + HIGH + DOUBT];
     const isOver = low - most > slack - state[at + LOW + DOUBT];
     if (isShort) this.found(id, entry, state[at + HIGH + TIME], least - high);
-    else if (isOver) this.found(id, entry, state[at + LOW + TIME], most - low);
+    else if (isOver && !this.rolls) this.found(id, entry, state[at + LOW + TIME], most - low);
     const isAnew = isShort || isOver || least > high + HAIR || most < low - HAIR;
     if (isAnew || least >= low - HAIR) this.move(at + LOW, least, time, state[at + SETTLED + DOUBT]);
     if (isAnew || most <= high + HAIR) this.move(at + HIGH, most, time, state[at + SETTLED + DOUBT]);

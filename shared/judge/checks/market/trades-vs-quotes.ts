@@ -14,7 +14,7 @@ export const tradesVsQuotes = defineCheck({
   level: "market",
   about:
     "Trades that lie outside the lowest bid and highest ask in force within a few seconds of them. Quotes are stated ones and the tops of rebuilt books.",
-  rule: "Times are receive times where there are any. One instrument can warn on its own. Replayed trades, REST pages, trades off the book and those before an instrument's first quote are not judged. The fills of one order fit if the first does. A trade at five times the tolerance is always an incident.",
+  rule: "Times are receive times where there are any. One instrument can warn on its own. Replayed trades, REST pages, trades off the book and those before an instrument's first quote are not judged. The fills of one order fit if the first does. Even within the limits, a trade is an incident if it lies at five times the tolerance, or outside a book that states every change, or in a run of such trades that outlasts two windows.",
   remedy:
     "Trades and quotes are on different scales or under each other's names, or the quotes froze while trades went on.",
   limits: {

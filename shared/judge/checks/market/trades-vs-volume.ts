@@ -20,7 +20,7 @@ export const tradesVsVolume = defineCheck({
   level: "market",
   about:
     "The sizes of each instrument's trades against the rise in the volume that its quotes state. It shows trades that were lost one by one, and sizes at another scale.",
-  rule: "Only for a venue whose quotes state a running sum of trades, and for instruments with a recorded trade, since quotes can be subscribed to alone. Any difference warns. It takes ten to fail, so that one large trade does not hold a day.",
+  rule: "Only for a venue whose quotes state a running sum of trades, and for instruments with a recorded trade, since quotes can be subscribed to alone. Any difference warns. It takes ten to fail, so that one large trade does not hold a day. A sum over the last 24 hours shows only trades that are missing, and short of a failure leaves only incidents.",
   remedy: CAUSES.missing,
   limits: {
     ...anyWarns("the volume", 0.05),
@@ -28,7 +28,8 @@ export const tradesVsVolume = defineCheck({
   },
   measure(scan, limits) {
     scan.shared(extent);
-    return scan.venue.traits.tickerVolumeSumsTrades ? new StatedVolume(scan, limits.window * SECOND) : undefined;
+    const sums = scan.venue.traits.tickerVolumeSumsTrades;
+    return sums ? new StatedVolume(scan, limits.window * SECOND, sums === "rolling") : undefined;
   },
   judge(scan, limits, meter) {
     if (!meter) return skip("this venue's quotes state no running sum of trades");
@@ -42,11 +43,12 @@ export const tradesVsVolume = defineCheck({
     const samples = judged.flatMap(([, account]) => account.samples).sort((a, b) => a.spot.time - b.spot.time);
     for (const { spot, what } of samples) meter.evidence.sample(spot, what);
 
-    const status = gradeAny(share, limits);
+    const graded = gradeAny(share, limits);
+    const status = graded === "fail" && findings < TELLING_ROWS ? "warn" : graded;
     const numbers = `${count(Math.round(missing))} missing and ${count(Math.round(surplus))} too much, in ${counted(findings, "place")}`;
     const verdict = meter.evidence.verdict(
-      status === "fail" && findings < TELLING_ROWS ? "warn" : status,
-      `trades differ from the stated volume by ${percent(share)} (${numbers}; ${limitsText(limits.warn, limits.fail)})`,
+      meter.rolls && status === "warn" ? "pass" : status,
+      `trades differ from the stated volume by ${percent(share)} (${numbers}; ${meter.rolls ? `fail limit ${percent(limits.fail)}, in ${TELLING_ROWS} places` : limitsText(limits.warn, limits.fail)})`,
       { rate: share, missing, surplus, findings, instruments: judged.length },
       meter.evidence,
     );

@@ -111,6 +111,10 @@ export class Pulse implements Meter {
     seconds[slot] = 0n;
   }
 
+  instrumentsOn(shard: number): number[] {
+    return [...this.slotOf.keys()].filter((id) => this.slotOf[id] === shard + 1);
+  }
+
   /** `handedOver` is when an instrument of the shard last turned up on another, or 0. */
   finish(): { feed: Beat[]; shards: { shard: number; beats: Beat[]; handedOver: number }[] } {
     for (let slot = 0; slot < SLOTS; slot++) this.close(slot);

@@ -1,5 +1,5 @@
 import { sumOf } from "../../../base/numbers.js";
-import { MINUTE, toIso, type Window } from "../../../base/time.js";
+import { HOUR, MINUTE, toIso, type Window } from "../../../base/time.js";
 import { lengthOf, union, without } from "../../../base/windows.js";
 import { counted } from "../../../base/wording.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
@@ -13,10 +13,19 @@ import { NumberedSpans } from "./numbered-spans.js";
 
 export const SLOT = 15 * MINUTE;
 
-/** A hole is chance if the stream's pace around it would have put data in fewer of its minutes than this. */
-const DUE_MINUTES = 12;
+/** A hole is chance if fewer events than this were due in it. For up to a night, a market can slow to a third of its pace. */
+const DUE_EVENTS = 12;
+const [NIGHT, NIGHT_PACE] = [6 * HOUR, 1 / 3];
+const SLOT_MINUTES = SLOT / MINUTE;
 /** The pace is taken over this many slots on each side. */
 const AROUND = 8;
+
+/** Whether a stream that has data in this share of its minutes can have none for this long. */
+function isChance(density: number, length: number): boolean {
+  // A minute with data can hold several events, and the fuller the minutes are, the more.
+  const perMinute = -Math.log(Math.max(0, 1 - density));
+  return perMinute * (length / MINUTE) * (length > NIGHT ? 1 : NIGHT_PACE) < DUE_EVENTS;
+}
 
 export interface Coverage {
   /** Empty slots that touch quiet hours are left out of both counts. */
@@ -66,7 +75,7 @@ export class Slots implements Meter {
       const slot = is_snapshot[row] === 1 ? Number.NaN : this.slotOf(time[row]);
       const minute = Math.floor((time[row++] - this.origin) / MINUTE);
       if (Number.isNaN(slot)) continue;
-      this.minutes.set(slot, (this.minutes.get(slot) ?? 0) | (1 << (minute - (slot * SLOT) / MINUTE)));
+      this.minutes.set(slot, (this.minutes.get(slot) ?? 0) | (1 << (minute - slot * SLOT_MINUTES)));
       const start = this.origin + minute * MINUTE;
       const end = Math.min(start + MINUTE, this.window?.end ?? Number.POSITIVE_INFINITY);
       let rows = 1;
@@ -93,7 +102,7 @@ export class Slots implements Meter {
     const settled = union([...quiet, ...filled.map((slot) => ({ start: slot, end: slot + 1 }))]);
     const gaps = without({ start: first, end: last + 1 }, settled);
     const holes = gaps.filter(
-      (gap) => !this.spans.lostNothingIn(gap) && !this.isChance(gap, { start: first, end: last + 1 }),
+      (gap) => !this.spans.lostNothingIn(gap) && !this.isThinAround(gap, { start: first, end: last + 1 }),
     );
     const samples = holes
       .slice(0, this.sampleLimit)
@@ -106,15 +115,44 @@ export class Slots implements Meter {
     return total > 0 ? { slots: total, empty, explained: lengthOf(gaps) - empty, holes: times, samples } : undefined;
   }
 
+  /** Whether the exchange's numbers go on unbroken across the whole slots of this stretch of time. */
+  lostNothingIn({ start, end }: Window): boolean {
+    const hole = { start: Math.floor((start - this.origin) / SLOT) + 1, end: Math.floor((end - this.origin) / SLOT) };
+    return hole.start < hole.end && this.spans.lostNothingIn(hole);
+  }
+
+  /** The share of a stretch that lacks data which was due, at the pace of its slower side. 0 if chance explains it. */
+  lacking(stretch: Window, all: Window): number {
+    const { start, end } = stretch;
+    const sides = [
+      this.density({ start: Math.max(all.start, start - AROUND * SLOT), end: start }),
+      this.density({ start: end, end: Math.min(all.end, end + AROUND * SLOT) }),
+    ].filter(Boolean);
+    const [around, inside] = [Math.min(1, ...sides), this.density(stretch)];
+    return around <= inside || isChance(around, (end - start) * (1 - inside / around)) ? 0 : around - inside;
+  }
+
+  /** The share of this stretch's minutes that have data. */
+  private density({ start, end }: Window): number {
+    const [first, last] = [Math.ceil((start - this.origin) / MINUTE), Math.floor((end - this.origin) / MINUTE)];
+    let filled = 0;
+    for (let minute = first; minute < last; minute++) {
+      const slot = Math.min(this.last, Math.floor(minute / SLOT_MINUTES));
+      filled += ((this.minutes.get(slot) ?? 0) >> (minute - slot * SLOT_MINUTES)) & 1;
+    }
+    return filled && filled / (last - first);
+  }
+
   /** Goes by the slower side, as a market slows down into its quiet hours. All bounds are slots. */
-  private isChance(hole: Window, all: Window): boolean {
+  private isThinAround(hole: Window, all: Window): boolean {
     const paces = [
       this.paceIn(Math.max(all.start, hole.start - AROUND), hole.start),
       this.paceIn(hole.end, Math.min(all.end, hole.end + AROUND)),
     ].filter((pace) => pace > 0);
     // Slots with data lie on both sides of a long outage, however few are near it.
     const overall = this.minutes.size / (all.end - all.start - (hole.end - hole.start));
-    return paces.length > 0 && Math.max(Math.min(...paces), overall) * (hole.end - hole.start) < DUE_MINUTES;
+    const pace = Math.max(Math.min(...paces), overall);
+    return paces.length > 0 && isChance(pace / SLOT_MINUTES, (hole.end - hole.start) * SLOT);
   }
 
   /** Minutes with data per slot. Other holes do not make a busy stream look thin. */

@@ -10,7 +10,7 @@ export const tsContinuity = defineCheck({
   level: "structure",
   about:
     "The share of 15-minute slots with no live data, by exchange time, or receive time for messages that have none.",
-  rule: "Snapshots and heartbeats do not fill a slot. An empty slot does not count if the exchange's numbers go on unbroken across it, or if the stream is so thin around it that data was due in fewer than 12 minutes of the hole.",
+  rule: "Snapshots and heartbeats do not fill a slot. An empty slot does not count if the exchange's numbers go on unbroken across it, or if the stream is so thin around it that fewer than 36 events were due in the hole, or 12 in one of over six hours.",
   remedy:
     "The connector was down, or the market was shut. Compare with connection_uptime. If the market is shut at those times, set quiet_hours in the config.",
   limits: {
