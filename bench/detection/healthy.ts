@@ -1,6 +1,7 @@
 import type { CheckResult } from "../../shared/model/result.js";
 import type { DayOptions } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
+import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
 import { below, seeded } from "../../shared/sample/random.js";
 import { chainedDays, judgedOn } from "./chain.js";
 import { DATE } from "./judge.js";
@@ -10,9 +11,9 @@ export interface Alarm {
   result: CheckResult;
 }
 
-/** The seed also decides how the day was recorded. */
+/** The seed, feed and size also decide how the day was recorded. */
 export function healthyDay(feed: SampleFeed, seed: number, lines: number): DayOptions {
-  const random = seeded(-seed);
+  const random = seeded(-(seed * SAMPLE_FEEDS.length + SAMPLE_FEEDS.indexOf(feed)) * lines);
   const day = {
     ...{ feed, date: DATE, seed, lines, realistic: true },
     instruments: [3, 12, 50, 200][below(random, 4)],
@@ -21,8 +22,8 @@ export function healthyDay(feed: SampleFeed, seed: number, lines: number): DayOp
     books: random() < 0.7,
     expiring: random() < 0.5,
   };
-  // A thin day of many instruments would be nothing but the snapshots of its reconnects.
-  const instruments = Math.min(day.instruments, Math.floor(lines / 50));
+  // A thin day of many instruments would be nothing but the snapshots of its reconnects and new markets.
+  const instruments = Math.min(day.instruments, Math.floor(lines / (day.expiring ? 200 : 50)));
   return { ...day, instruments, newer: !day.older && random() < 0.5 };
 }
 

@@ -10,6 +10,8 @@ import { differing, liesIn } from "./rows.js";
 
 /** At a rate of 0 a fault strikes once. No rung lies on a default limit, where chance would decide. */
 export const LADDER = [0, 0.003, 0.03, 0.3, 0.9];
+/** Every fault that a venue's data can show is to be caught at this rate. */
+export const BAR = 0.3;
 export const TRIAL_LINES = 10_000;
 
 /** A day without a fault, and what the checks say of it. */
@@ -60,20 +62,23 @@ export interface Outcome {
   checks: string[];
   /** The run does not reach the top of the ladder. */
   missedAtTop: boolean;
+  /** False if the venue's messages have nothing that the fault changes. */
+  applies: boolean;
 }
 
-/** Walks down the ladder until, after a catch, a day gets through. */
-export async function descend(fault: Fault, days: readonly Control[]): Promise<Outcome> {
-  const outcome: Outcome = { caught: undefined, held: undefined, checks: [], missedAtTop: false };
-  for (const rate of LADDER.toReversed()) {
+/** Walks down the ladder until a day gets through, after a catch or at the bar. */
+export async function descend(fault: Fault, days: readonly Control[], ladder = LADDER): Promise<Outcome> {
+  const outcome: Outcome = { caught: undefined, held: undefined, checks: [], missedAtTop: false, applies: false };
+  for (const rate of ladder.toSorted((a, b) => b - a)) {
     const results: Result[] = [];
     for (const day of days) {
       const result = await trial(fault, day, rate);
+      outcome.applies ||= result !== undefined;
       if (!result?.isCaught) break;
       results.push(result);
     }
     if (results.length < days.length) {
-      if (outcome.caught !== undefined) break;
+      if (outcome.caught !== undefined || rate <= BAR) break;
       outcome.missedAtTop = true;
       continue;
     }

@@ -56,7 +56,7 @@ class Session {
       const next = midnight + pace.next((left - reserved) / linesEach);
       for (; plan.expiring && hour <= Math.min(next, this.end); hour += HOUR_MS) {
         this.advance(hour);
-        if (random() < CLOSE_CHANCE) this.expire();
+        if (random() < CLOSE_CHANCE) this.expire(plan.lines - written());
       }
       this.advance(next);
       yield* wire.receive(this.now < this.end ? this.now : Number.POSITIVE_INFINITY);
@@ -87,9 +87,11 @@ class Session {
   }
 
   /** The contracts of one event close together, and can be most of a stream. Other markets close a few at a time. */
-  private expire(): void {
+  private expire(linesLeft: number): void {
     const { plan, random, markets, closed } = this;
-    const size = 1 + below(random, Math.ceil(markets.length * (plan.venue.predictionMarket ? 0.9 : 0.1)));
+    // A contract's last move can take four lines a level, and the day's lines must last until its end.
+    const most = Math.min(markets.length * (plan.venue.predictionMarket ? 0.9 : 0.1), linesLeft / (20 * plan.depth));
+    const size = Math.round(random() * most + 0.5 * Math.min(1, most));
     const first = below(random, markets.length - size + 1);
     const isReplaced = random() < REPLACE_CHANCE || 2 * size > markets.filter((one) => !closed.has(one)).length;
     for (let rank = first; rank < first + size; rank++) {
@@ -99,6 +101,7 @@ class Session {
       closed.add(market);
       if (!isReplaced) continue;
       markets[rank] = openMarket(plan, random, rank, market.listing.index + markets.length);
+      for (let minutes = 5; minutes > 0; minutes--) this.unheard(markets[rank], this.now - minutes * 60_000);
       if (plan.books) this.wire.send(markets[rank].snapshot(this.now));
     }
   }

@@ -40,5 +40,5 @@ test("a finding that the day has without the fault is no catch", async () => {
 
 test("the ladder gives the rates at which a day first warns and is first held", async () => {
   const outcome = await descend(named("Bid and ask swapped"), [await controlDay("binance", 1)]);
-  expect(outcome).toEqual({ caught: 0, held: 0.03, checks: ["crossed_quotes"], missedAtTop: false });
+  expect(outcome).toEqual({ caught: 0, held: 0.03, checks: ["crossed_quotes"], missedAtTop: false, applies: true });
 });

@@ -1,3 +1,4 @@
+import type { Venue } from "../../../shared/model/venue.js";
 import type { SampleLine } from "../../../shared/sample/day.js";
 import type { MarketEvent } from "../../../shared/sample/events.js";
 import { type Fault, inARow, inEvents, inLines, scattered, struck, toTheEnd, upstream } from "../fault.js";
@@ -18,12 +19,40 @@ const tradesAndControlLost: Fault["inject"] = (day, dose) => {
   return upstream(tradeLines, scattered, lost)({ ...day, lines }, dose);
 };
 
+const isNumbered = ({ messages }: Venue, table: string): boolean =>
+  messages.some((message) => message.table === table && message.sequence);
+
+const tradesUncounted: Fault["unseen"] = (venue) =>
+  isNumbered(venue, "trades") || venue.traits.tickerVolumeSumsTrades
+    ? undefined
+    : "its trades have no numbers, and no message states their sum";
+
+const updatesUncounted: Fault["unseen"] = (venue) =>
+  isNumbered(venue, "book") || venue.messages.some(({ table, recurs }) => table === "book" && !recurs)
+    ? undefined
+    : "each message is a whole book, and none has a number";
+
 /** Messages that are lost, repeated or out of order. */
 export const DELIVERY_FAULTS: Fault[] = [
   { name: "Lines lost by the recorder", of: "lines", inject: inLines(dataLines, scattered, lost) },
-  { name: "Book updates lost before the recorder", of: "updates", inject: upstream(deltaLines, scattered, lost) },
-  { name: "Trades lost before the recorder", of: "trades", inject: upstream(tradeLines, scattered, lost) },
-  { name: "Trades lost, and no control frame archived", of: "trades", inject: tradesAndControlLost },
+  {
+    name: "Book updates lost before the recorder",
+    of: "updates",
+    inject: upstream(deltaLines, scattered, lost),
+    unseen: updatesUncounted,
+  },
+  {
+    name: "Trades lost before the recorder",
+    of: "trades",
+    inject: upstream(tradeLines, scattered, lost),
+    unseen: tradesUncounted,
+  },
+  {
+    name: "Trades lost, and no control frame archived",
+    of: "trades",
+    inject: tradesAndControlLost,
+    unseen: tradesUncounted,
+  },
   { name: "An outage", of: "lines, in a row", inject: upstream(anyLine, inARow, lost) },
   { name: "The recording stops early", of: "lines, to the day's end", inject: upstream(anyLine, toTheEnd, lost) },
   { name: "The trade channel dies", of: "trades, to the day's end", inject: upstream(tradeLines, toTheEnd, lost) },

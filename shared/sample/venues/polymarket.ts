@@ -68,7 +68,9 @@ function dialect({ realistic, older, newer }: Style, random: Random): Dialect {
       if (older) {
         const changes = (token: Token): string[] =>
           levels.map((level) => `{${amounts(token, level)},${side(token, level.isBid)}}`);
-        const bodies = tokens.map((token) => `${token.market},${token.asset},"changes":[${changes(token)}],${hash(token)}`);
+        const bodies = tokens.map(
+          (token) => `${token.market},${token.asset},"changes":[${changes(token)}],${hash(token)}`,
+        );
         return frames("price_change", ms, bodies);
       }
       const bodies = levels.map((level) => {
