@@ -1,6 +1,7 @@
 import type { Window } from "../../base/time.js";
 import { MINUTE } from "../../base/time.js";
 import { counted, percent } from "../../base/wording.js";
+import type { Incident } from "../../model/result.js";
 import type { Affected } from "../../model/tables.js";
 import { AFFECTED } from "../../model/tables.js";
 import type { Finding } from "../../model/verdict.js";
@@ -10,6 +11,7 @@ import { chainedDay, sendsSnapshots } from "../chain/day.js";
 import type { Scan } from "./check.js";
 import { defineCheck, rate } from "./check.js";
 import { UNKNOWN_BOOK } from "./market/replayed-books.js";
+import type { Slots } from "./meters/slots.js";
 import { NO_TIMES, slots } from "./meters/slots.js";
 
 /**
@@ -32,18 +34,23 @@ function askedFor({ names }: Scan, { log, books, window }: ChainedDay): (unknown
  * A reconnect's incident begins at the last message before it, and on a thin stream or shard most of that time is an
  * ordinary pause. Gives that part of each: all but the minutes that lack data which was due, or the last minute.
  */
-function ordinaryPauses({ incidents, shared }: Scan, window: Window): Window[] {
-  const grid = shared(slots);
-  return incidents
-    .filter(
-      ({ check, instrument }) => instrument === null && (check === "usable_share" || check === "exchange_seq_gaps"),
-    )
-    .flatMap(({ ts_start, ts_end }) => {
-      const [start, end] = [Math.max(window.start, ts_start), Math.min(window.end, ts_end)];
-      if (!(end - start > MINUTE)) return [];
-      return { start, end: end - Math.max(MINUTE, (end - start) * grid.lacking({ start, end }, window)) };
-    });
+function ordinaryPauses(reconnects: readonly Incident[], grid: Slots, window: Window): Window[] {
+  return reconnects.flatMap(({ ts_start, ts_end }) => {
+    const [start, end] = [Math.max(window.start, ts_start), Math.min(window.end, ts_end)];
+    if (!(end - start > MINUTE)) return [];
+    return { start, end: end - Math.max(MINUTE, (end - start) * grid.lacking({ start, end }, window)) };
+  });
 }
+
+const isReconnect = ({ check, instrument }: Incident): boolean =>
+  instrument === null && (check === "usable_share" || check === "exchange_seq_gaps");
+
+/** A book that comes anew marks its instrument from its own last update. Where the reconnect was seen, that is the measure. */
+const comesAnewIn = (reconnects: readonly Incident[], { check, instrument, affects, ts_end }: Incident): boolean =>
+  check === "usable_share" &&
+  instrument !== null &&
+  affects === null &&
+  reconnects.some((reconnect) => Math.abs(reconnect.ts_end - ts_end) <= MINUTE);
 
 export const usableShare = defineCheck({
   name: "usable_share",
@@ -60,18 +67,20 @@ export const usableShare = defineCheck({
   },
   sumsUp: true,
   measure: (scan) => scan.shared(slots),
-  judge(scan, limits) {
+  judge(scan, limits, grid) {
     const day = scan.shared(chainedDay);
     const shares = day.usable(scan.incidents).shares();
     const isExcused = !scan.recording.window || !sendsSnapshots(scan.venue);
     const asked = askedFor(scan, day);
-    const counting = scan.incidents.filter((one) => one.detail !== UNKNOWN_BOOK || (!isExcused && asked(one)));
+    const reconnects = scan.incidents.filter(isReconnect);
+    const counts = (one: Incident): boolean =>
+      one.detail === UNKNOWN_BOOK ? !isExcused && asked(one) : !comesAnewIn(reconnects, one);
     const tables = AFFECTED.filter((table) => shares[table] !== undefined);
     if (tables.length === 0) return skip(NO_TIMES);
     const forgiven = scan.recording.window ? 1 : 1 - MINUTE / (day.window.end - day.window.start);
     const below = (limit: number, names: readonly Affected[], exempt: Window[] = []): boolean => {
       if (names.every((table) => (shares[table] ?? 1) >= limit)) return false;
-      const judged = day.usable(counting, exempt).shares();
+      const judged = day.usable(scan.incidents.filter(counts), exempt).shares();
       return names.some((table) => (judged[table] ?? 1) < Math.min(limit, forgiven));
     };
     const said = tables.map((table) => `${percent(shares[table] as number)} of ${table}`).join(", ");
@@ -81,7 +90,7 @@ export const usableShare = defineCheck({
     return {
       status: grade(
         below(limits.fail, ["trades", "quotes"]),
-        below(limits.warn, AFFECTED, ordinaryPauses(scan, day.window)),
+        below(limits.warn, AFFECTED, ordinaryPauses(reconnects, grid, day.window)),
       ),
       detail: `outside incidents lie ${said} (${limitsText(limits.warn, limits.fail)})${books}`,
       metrics: { share: Math.min(...Object.values(shares)), ...shares, unknown_books: unknown },
