@@ -32,6 +32,7 @@ export { FAULT_KINDS } from "../book/trust.js";
 export { breaks } from "../chain/breaks.js";
 export { carried, maybeNumber } from "../chain/closing-state.js";
 export { chainedDay, sendsSnapshots } from "../chain/day.js";
+export { instrumentLog } from "../chain/instrument-log.js";
 export { lags } from "../chain/lags.js";
 export { quietIn } from "../config/quiet-hours.js";
 export { tablesOf } from "../ledger/exchange-sequences.js";
