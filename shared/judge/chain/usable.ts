@@ -1,6 +1,6 @@
 import { sumOf } from "../../base/numbers.js";
 import type { Window } from "../../base/time.js";
-import { SECOND } from "../../base/time.js";
+import { HOUR, SECOND } from "../../base/time.js";
 import { lengthOf, union, without } from "../../base/windows.js";
 import type { Names } from "../../model/columns/names.js";
 import type { Report } from "../../model/report.js";
@@ -11,6 +11,8 @@ import type { InstrumentLog } from "./instrument-log.js";
 
 /** An incident begins by the earlier of two clocks, so the row before it can seem to lie this far inside. */
 const CLOCKS_APART = 5 * SECOND;
+/** An instrument that has no row for this long, and none later, is taken to have ended. */
+const ENDED = HOUR;
 
 /** How much of a window lies outside incidents. */
 export class Usable {
@@ -29,12 +31,14 @@ export class Usable {
     this.length = lengthOf(without(window, quiet));
     // A market that had ended is not subscribed to again, so its book stays untrusted. That costs none of its rows.
     // Nor does the silence of one that stopped alone, as an expired market does.
-    const counted = incidents.filter(
-      ({ check, severity, instrument, ts_start }) =>
-        !(check === "book_integrity" || (check === "instrument_silence" && severity === "info")) ||
-        instrument === null ||
-        (check === "book_integrity" && !(log.lastRow(names.idOf(instrument)) < ts_start + CLOCKS_APART)),
-    );
+    const counted = incidents.flatMap((incident) => {
+      const { check, severity, instrument, ts_start, ts_end } = incident;
+      if (check === "instrument_silence" && severity === "info") return [];
+      if (check !== "book_integrity" || instrument === null) return incident;
+      const last = log.lastRow(names.idOf(instrument));
+      if (last < ts_start + CLOCKS_APART) return [];
+      return last < ts_end - ENDED ? { ...incident, ts_end: last } : incident;
+    });
     for (const table of AFFECTED) {
       const stretches = new Map<string | null, Window[]>([[null, [...quiet]]]);
       for (const { instrument, affects, ts_start, ts_end } of counted) {

@@ -58,7 +58,7 @@ export const usableShare = defineCheck({
   level: "market",
   about:
     "For each table, the share of the window that lies outside incidents, with instruments weighted by their rows. Its own incidents are reconnects, quotes that a lost message may have left wrong where a ticker sends only changes, and the part of a date outside a part-day window.",
-  rule: "Any table can warn, and trades and quotes can fail. Quiet hours do not count. Nor, towards a warning, does the part of the time before a reconnect in which a thin stream was due no data. Books that are merely unknown draw no warning in loose captures, nor on a venue that has no snapshots, nor where only another outcome of their market was subscribed to. Nor does less than a minute of a loose capture, which can be too short for a share to mean much. A book that is untrusted only after its instrument's last row does not count.",
+  rule: "Any table can warn, and trades and quotes can fail. Quiet hours do not count. Nor, towards a warning, does the part of the time before a reconnect in which a thin stream was due no data. Books that are merely unknown draw no warning in loose captures, nor on a venue that has no snapshots, nor where only another outcome of their market was subscribed to. Nor does less than a minute of a loose capture, which can be too short for a share to mean much. A book that is untrusted once its instrument has ended does not count, nor the silence of one instrument that stops alone.",
   remedy:
     "The incidents say what was lost. A book is unknown until its first snapshot and untrusted after a loss until its next, so record the day before too, and have the recorder subscribe again after a gap.",
   limits: {
