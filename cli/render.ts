@@ -8,7 +8,7 @@ import type { DatasetState } from "../shared/lifecycle/state.js";
 import type { Report } from "../shared/model/report.js";
 import type { CheckResult, Sample } from "../shared/model/result.js";
 import { AFFECTED } from "../shared/model/tables.js";
-import { causeOf, checkNamed, problemsOf, shareText, usableText } from "../shared/report/figures.js";
+import { causeOf, checkNamed, problemsOf, shareText, usableText, whyNoShares } from "../shared/report/figures.js";
 import { DEFAULT_WORKSPACE, ownConfig, type WorkspaceOptions } from "./options.js";
 import { plain, table } from "./terminal.js";
 
@@ -47,7 +47,7 @@ export function resultLines(results: readonly CheckResult[], checks: readonly Ch
 
 /** What was read, and how much of it can be used. */
 export function readingLines(report: Report): string[] {
-  const usable = usableText(report.usable);
+  const usable = usableText(report.usable) || whyNoShares(report);
   return [
     ...(report.envelope ? [plain(`Envelope: ${report.envelope}`)] : []),
     ledgerLine(report.lines),

@@ -51,7 +51,7 @@ const FAULTS: Partial<Record<SampleFeed, Fault>> = {
 /** Whether a file is one that tickgate's commands make in the demo's workspace, for the demo's own days. */
 function isDerived(dir: string, name: string): boolean {
   const day = `(feed=)?(${Object.keys(FAULTS).join("|")})/(stream=)?crypto/(date=)?(${FIRST_DAY}|${SECOND_DAY})`;
-  const file = String.raw`(part-\d+\.parquet|[a-z]+(-\d+)?(-[0-9a-f]{16})?\.json(\.gz)?|revision=\d+/[a-z]+-part-\d+\.parquet)`;
+  const file = String.raw`((revision=\d+/[a-z]+-)?part-\d+(-r\d+)?\.parquet|(\d+|[a-z]+(-\d+)?(-[0-9a-f]{16})?)\.json(\.gz)?)`;
   if (/^workspace\/reports\/.*index\.html$/.test(name)) return isOwnPage(readFileSync(join(dir, name), "utf8"));
   if (name === `workspace/${CYCLE_LOG}`) return true;
   if (name.startsWith("workspace/") && isStaged({ name: name.slice("workspace/".length) })) return true;

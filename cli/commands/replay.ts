@@ -30,13 +30,25 @@ async function choose(platform: Platform, ids: readonly string[], options: Optio
     const chosen = found.filter((state) => !state.closed_by_operator && !refusalOf(state, "replay"));
     const passed = found.length - chosen.length;
     if (passed > 0) note(`left out ${counted(passed, "dataset")} that an operator closed or a stage is at work on`);
-    return chosen;
+    return requireRoot(platform, chosen);
   }
   if (isFiltered(options)) throw new UsageError("give either ids, or --state, --feed, --from and --to");
   const named = await Promise.all([...new Set(ids)].map((id) => requireDataset(platform, id)));
   const refusal = named.map((state) => refusalOf(state, "replay")).find(Boolean);
   if (refusal) throw new UsageError(refusal);
-  return named;
+  return requireRoot(platform, named);
+}
+
+/** With the raw root gone, each dataset would only fail in turn. */
+async function requireRoot(platform: Platform, chosen: DatasetState[]): Promise<DatasetState[]> {
+  const opened = await Promise.allSettled(
+    [...new Set(chosen.map(({ raw }) => raw.root))].map((root) => platform.raw(root)),
+  );
+  const [first] = opened;
+  if (first?.status !== "rejected" || opened.some(({ status }) => status === "fulfilled")) return chosen;
+  throw new UsageError(
+    `nothing can be replayed, since the raw root ${messageOf(first.reason)}. If it has moved, give its new place to "tickgate run" first`,
+  );
 }
 
 const foresee = (ids: readonly string[], options: Options): Promise<Replayed[]> =>

@@ -70,6 +70,6 @@ export function calendar(streams: Streams): Html {
   const hasShares = states.some(({ judged }) => usableText(judged?.usable));
   const caption =
     hasShares &&
-    `The bars under a day are the usable shares of its tables, from the top: ${AFFECTED.join(", ")}. Red lies in incidents.`;
+    `The bars under a day are the usable shares of its tables, from the top: ${AFFECTED.join(", ")}. Red lies in incidents. With no bars, the shares are not known.`;
   return html`<div class="card"><div class="calendar"><table>${heading(dates)}<tbody>${rows}</tbody></table></div><p class="readout">${caption}</p><ul class="legend">${legend}</ul></div>`;
 }

@@ -8,7 +8,7 @@ import type { Report } from "../model/report.js";
 import { marketRows } from "../model/report.js";
 import { activitySection, incidentsSection } from "./activity.js";
 import { checksSection, findingsSection } from "./checks.js";
-import { excludedText, sharesOf, shareText, titledReason } from "./figures.js";
+import { excludedText, sharesOf, shareText, titledReason, whyNoShares } from "./figures.js";
 import { type Content, type Html, html } from "./html.js";
 import { ledgerSection } from "./ledger.js";
 import { outcomeOf } from "./outcome.js";
@@ -57,8 +57,15 @@ function lead({ state, history, fault }: Dataset, { config, flags }: Site): Html
   ]}</div>`;
 }
 
-function usableSection({ usable }: Report): Content {
-  const shares = sharesOf(usable).map(
+function usableSection(report: Report): Content {
+  const why = whyNoShares(report);
+  if (why)
+    return section(
+      "Usable share",
+      undefined,
+      html`<p class="card">Unknown (${why}). Checks that were skipped can find incidents that this page lacks.</p>`,
+    );
+  const shares = sharesOf(report.usable).map(
     ([name, share]) =>
       html`<div class="tile"><dt>${name}</dt><dd><b>${shareText(share)}</b><div class="share"><i class="good" style="flex:${share}"></i>${share < 1 && html`<i class="warn" style="flex:${1 - share}"></i>`}</div></dd></div>`,
   );
@@ -66,7 +73,7 @@ function usableSection({ usable }: Report): Content {
     shares.length > 0 &&
     section(
       "Usable share",
-      "Of each table, the part of the window that lies outside incidents",
+      "Of each table, the share of the time that lies outside incidents. Single wrong rows take none of it",
       html`<dl class="cards">${shares}</dl>`,
     )
   );

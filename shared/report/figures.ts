@@ -21,6 +21,12 @@ export const usableText = (usable: Report["usable"] | undefined): string =>
     .map(([table, share]) => `${table} ${shareText(share)}`)
     .join(", ");
 
+/** Why a day has no shares, if it has none. */
+export function whyNoShares({ usable, checks }: Report): string | undefined {
+  const { status, detail } = checks.find(({ check }) => check === "usable_share") ?? {};
+  return status === "skip" && sharesOf(usable).length === 0 ? detail : undefined;
+}
+
 /** The `excluded` table counts messages and the ledger counts lines, of which one can hold several. */
 export function excludedText({ rows: { excluded = 0 }, lines }: Report): string {
   const whole = (["duplicate", "invalid", "unknown"] as const).map((name) => [lines[name], name] as const);

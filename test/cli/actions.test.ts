@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, rmSync } from "node:fs";
+import { appendFileSync, existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { tickgate } from "../support/cli.js";
@@ -81,6 +81,16 @@ test("an action makes no workspace", () => {
   const cwd = tempFolder();
   expectRefusal(tickgate(["revoke", GOOD, ...WHY], { cwd }), "there is no workspace");
   expect(existsSync(join(cwd, "tickgate-workspace"))).toBe(false);
+});
+
+test("a replay names a raw root that has moved, changes nothing, and works after a run on its new place", async () => {
+  const { root, cli } = await workspaceOf({ good: {} });
+  const moved = join(tempFolder(), "raw");
+  renameSync(root, moved);
+  for (const flags of [[], ["--dry-run"]])
+    expectRefusal(cli("replay", ...flags), `the raw root ${root} does not exist. If it has moved`);
+  expect(cli("run", moved).code).toBe(0);
+  expect(cli("replay", "--dry-run").stdout).toContain("0 outcomes of 1 would change");
 });
 
 test("a replay by id of a day whose raw files are gone is refused, and a bulk one passes over it", async () => {

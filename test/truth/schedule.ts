@@ -51,8 +51,10 @@ export async function recordSchedule(seed: number, root: string) {
   let lines = recorded(heard, options);
   if (source === "parquet") lines = asPublished(lines);
   const untraceable = new Set();
-  if (faults.includes("upstream") && NUMBERED.includes(feed)) {
-    const lost = pick(lines.filter(({ event }) => event.kind === "change"));
+  // Binance's connector publishes no books.
+  const changes = lines.filter(({ event }) => event.kind === "change");
+  if (faults.includes("upstream") && NUMBERED.includes(feed) && changes.length > 0) {
+    const lost = pick(changes);
     // If the next update sets the same level, nothing shows that this one was ever sent.
     untraceable.add(lost.event);
     lines = renumbered(lines.filter((line) => line !== lost));

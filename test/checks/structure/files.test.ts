@@ -46,6 +46,13 @@ describe("data_completeness", () => {
     expect((await judge(LINES, spec)).status).toBe(status);
   });
 
+  test("a listed file that is still a .tmp file has that as its cause", async () => {
+    expect(
+      (await judge(LINES, { files: { "0001.jsonl.gz.tmp": LINES }, manifest: { files: [{ name: "0001.jsonl.gz" }] } }))
+        .cause,
+    ).toContain("Take .tmp off");
+  });
+
   test("no data files fails", async () => {
     expect((await judge(undefined)).status).toBe("fail");
   });

@@ -48,6 +48,7 @@ export const dataCompleteness = defineCheck({
       return verdict(
         "fail",
         `${counted(absent.length, "listed file is", "listed files are")} absent: ${listed(absent)}`,
+        absent.every((name) => unfinished.includes(`${name}.tmp`)) ? CAUSES.unfinished : undefined,
       );
     if (files.length === 0) return verdict("fail", `there are no data files: ${passedOver(recording) ?? KINDS}`);
     if (unread.length > 0) return verdict("warn", `${found}, and ${listed(unread)} not read: ${KINDS}`, CAUSES.unread);
