@@ -19,6 +19,15 @@ const shuffled: Order = (keys) =>
     .sort((a, b) => a.place - b.place)
     .map(({ key }) => key);
 
+let frames = 0;
+
+/** Each of ten fields is null half of the time. */
+const withNulls = (frame: string): string =>
+  frame.replace(
+    /"(market_id|price_dollars|\w+_size_fp|volume_fp|\w*open_interest\w*|dollar_volume|sid|ts)":("[^"]*"|\d+)/g,
+    (member, key) => (frame.includes('"ticker"') && Math.random() < 0.5 ? `"${key}":null` : member),
+  );
+
 /** Each is held against the first. */
 const SHAPES: Record<string, DayShape> = {
   plain: { feed: "kalshi" },
@@ -26,6 +35,8 @@ const SHAPES: Record<string, DayShape> = {
   "keys shuffled in each line": { feed: "kalshi", restyle: reordered(shuffled) },
   spaces: { feed: "kalshi", restyle: (frame) => frame.replaceAll('":', '": ').replaceAll(',"', ', "') },
   "extra fields": { feed: "kalshi", restyle: (frame) => `{"trace":{"hop":[1,2],"note":"a\\"b"},${frame.slice(1)}` },
+  "a key of 1,000 names": { feed: "kalshi", restyle: (frame) => `{"x${frames++ % 1000}":1,${frame.slice(1)}` },
+  "ten fields sometimes null": { feed: "kalshi", restyle: withNulls },
   "one file": { feed: "kalshi", rotationMinutes: 1440 },
   "50,000 instruments": { feed: "kalshi", instruments: 50_000 },
   "bursty, with books": { feed: "kalshi", realistic: true },

@@ -29,14 +29,16 @@ function blockOf(lines) {
 
 afterEach(() => vi.restoreAllMocks());
 
-test("a decoder whose allowance is spent asks for each function once at most", () => {
-  const generator = new CodeGenerator(2);
-  const decoder = new LineDecoder(kalshi, ssmd, generator, Number.POSITIVE_INFINITY);
-  const block = blockOf(Array.from({ length: 3072 }, (_, n) => withNulls(n)));
-  decoder.decode(...block);
-  const asked = vi.spyOn(generator, "specialise");
-  decoder.decode(...block);
-  expect([generator.isSpent, asked.mock.calls.length]).toEqual([true, 0]);
+test("functions are generated for common layouts, and not for a thousand rare ones", () => {
+  const made = [1, 1024].map((layouts) => {
+    const generator = new CodeGenerator(20);
+    const decoder = new LineDecoder(kalshi, ssmd, generator, Number.POSITIVE_INFINITY);
+    decoder.decode(...blockOf(Array.from({ length: 30_000 }, (_, n) => withNulls(n % layouts))));
+    return generator.made;
+  });
+  // A trace, a reader each for the stamps and the body, and a copier.
+  expect(made[0]).toBe(4);
+  expect(made[1]).toBeLessThan(40);
 });
 
 test("a cluttered decoder is not kept for the next recording, and a tidy one is", async () => {
@@ -63,7 +65,8 @@ test("keys that are ever new make few layouts, and are each counted by name", ()
   const { fieldIssues } = quick.decode(...block).batch;
   expect(fieldIssues).toEqual(slow.decode(...block).batch.fieldIssues);
   expect(fieldIssues[999]).toMatchObject({ field: "msg.x999", count: 3, lines: [999, 1999, 2999] });
-  expect([quick.isCluttered, slow.isCluttered]).toEqual([false, true]);
+  expect(slow.plain.scanner.layouts).toBeGreaterThan(1000);
+  expect(quick.plain.scanner.layouts + quick.sorted.mapper.scanner.layouts).toBeLessThan(40);
 });
 
 test("a recorder can put its stamp before the frame", () => {

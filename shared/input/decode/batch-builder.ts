@@ -120,6 +120,7 @@ export class BatchBuilder {
     if (this.isConnect) this.tables.lines.int("is_connect").data[row] = 1;
     this.isConnect = false;
     this.line = row + 1;
+    this.generator.lines++;
     this.item = 0;
     this.digest = 0;
     this.shard = -1;
@@ -139,6 +140,7 @@ export class BatchBuilder {
     for (const table of Object.values(this.tables)) table.clear();
     this.names.clear();
     this.elements.fill(0);
+
     this.line = 0;
     return { batch, buffer };
   }

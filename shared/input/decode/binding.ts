@@ -1,7 +1,9 @@
 import type { FieldIssue } from "../../model/batch.js";
 import { Cell, type Cells, Levels } from "../../model/cell.js";
 import { setScaled } from "../../model/columns/decimal.js";
+import { Names } from "../../model/columns/names.js";
 import { type Field, Read, type Source } from "../../model/fields.js";
+import { Usage } from "../json/generate.js";
 import { GATHERED } from "../json/key-sorter.js";
 import { type Shape, shapeAt } from "../json/layout.js";
 import type { Track } from "../json/tape.js";
@@ -82,11 +84,11 @@ export class Binding {
   readonly cells: Cells;
   readonly steps: Step[] = [];
   /** For the reader: how often it has gone through the steps, and the function that it then made of them. */
-  uses = 0;
+  readonly usage = new Usage();
   generated: ((track: Track, base: number) => string | undefined) | null = null;
   readonly issues: FieldIssue[] = [];
   /** The lists in which a `KeySorter` has gathered undeclared members, and what goes before their names. */
-  readonly gathered: { index: number; prefix: string; issues: Map<string, FieldIssue> }[] = [];
+  readonly gathered: { index: number; prefix: string; keys: Names; issues: FieldIssue[] }[] = [];
   /** Why no message of this layout can be kept. */
   fault: string | undefined = undefined;
   /** The fields that have a value here, or a value of the wrong type. */
@@ -222,7 +224,7 @@ export class Binding {
       const members = shape.token === "object" ? [...shape.members] : [];
       for (const [key, member] of members) {
         if (part.isSorted && key === GATHERED && member.token === "list") {
-          this.gathered.push({ index: member.index, prefix: part.label + prefix, issues: new Map() });
+          this.gathered.push({ index: member.index, prefix: part.label + prefix, keys: new Names(), issues: [] });
           continue;
         }
         const path = prefix + key;

@@ -1,5 +1,4 @@
 import { MILLISECOND, SECOND } from "../../base/time.js";
-import type { FieldIssue } from "../../model/batch.js";
 import type { Cell, Levels } from "../../model/cell.js";
 import type { Names } from "../../model/columns/names.js";
 import { Read } from "../../model/fields.js";
@@ -126,7 +125,7 @@ export class CellReader {
   private readSlowly(binding: Binding, track: Track, base: number): string | undefined {
     this.noteIssues(binding, base);
     if (binding.fault !== undefined) return binding.fault;
-    if (++binding.uses === this.scanner.generator.after) binding.generated = this.generate(binding);
+    if (this.scanner.generator.isDue(binding.usage)) binding.generated = this.generate(binding);
     return this.readSteps(binding, track, base);
   }
 
@@ -168,12 +167,13 @@ export class CellReader {
     const { line } = this.out;
     for (let i = 0; i < issues.length; i++) this.tally.note(issues[i], line);
     // Each of these lists has a key that is not declared, then its value, and so on. See `KeySorter`.
-    for (const { index, prefix, issues } of gathered) {
-      if (issues.size > MOST_KNOWN_KEYS) issues.clear();
+    for (const { index, prefix, keys, issues } of gathered) {
+      if (keys.size > MOST_KNOWN_KEYS) keys.clear();
       for (let item = firstItem(base + index); item < endItem(base + index); item += 2) {
-        const key = this.scanner.bytes.toString("utf8", starts[bases[item]], ends[bases[item]]);
-        if (!issues.has(key)) issues.set(key, this.tally.describe(part.type, prefix + key, "undeclared"));
-        this.tally.note(issues.get(key) as FieldIssue, line);
+        const known = keys.size;
+        const id = keys.intern(this.scanner.view, starts[bases[item]], ends[bases[item]]);
+        if (id === known) issues[id] = this.tally.describe(part.type, prefix + keys.text(id), "undeclared");
+        this.tally.note(issues[id], line);
       }
     }
   }

@@ -3,7 +3,7 @@ import type { Cells } from "../../model/cell.js";
 import type { TableBuilder } from "../../model/columns/builder.js";
 import { type ColumnKind, isFloatKind } from "../../model/columns/rows.js";
 import type { CodeGenerator } from "../json/generate.js";
-import { instantiate } from "../json/generate.js";
+import { instantiate, Usage } from "../json/generate.js";
 
 /** Adds a row for this line, and returns `digest` with the row's values mixed in. */
 type Copy = (line: number, item: number, digest: number) => number;
@@ -46,9 +46,9 @@ export class Copier {
     }`;
 
     const general = instantiate<Copy>(scope, source);
-    let uses = 0;
+    const usage = new Usage();
     this.copy = (line, item, digest) => {
-      if (++uses === generator.after) this.copy = generator.specialise<Copy>(scope, source) ?? general;
+      if (generator.isDue(usage)) this.copy = generator.specialise<Copy>(scope, source);
       return general(line, item, digest);
     };
   }

@@ -21,10 +21,13 @@ export class IssueTally {
   take(): FieldIssue[] {
     const merged = new Map<string, FieldIssue>();
     for (const issue of this.noted) {
-      const total = merged.get(issueKey(issue)) ?? { ...issue, count: 0, lines: [] };
-      total.count += issue.count;
-      total.lines = [...new Set([...total.lines, ...issue.lines])].sort((a, b) => a - b).slice(0, this.limit);
-      merged.set(issueKey(issue), total);
+      const { type, field, problem, count, lines } = issue;
+      const key = issueKey(issue);
+      const total = merged.get(key);
+      if (total) {
+        total.count += count;
+        total.lines = [...new Set([...total.lines, ...lines])].sort((a, b) => a - b).slice(0, this.limit);
+      } else merged.set(key, { type, field, problem, count, lines });
       issue.count = 0;
       issue.lines = [];
     }

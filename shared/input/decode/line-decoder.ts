@@ -27,6 +27,8 @@ const REFUSALS = {
 };
 
 const SORTED_LAYOUTS = 32;
+/** Once blocks need sorting, one in this many is tried without. */
+const BLOCKS_BETWEEN_TRIES = 8;
 const CROWDED = `its lines or elements average under ${LEAST_MEAN_LINE_BYTES} bytes, which is the limit`;
 
 function trimmed(bytes: Buffer, start: number, end: number): string {
@@ -36,9 +38,6 @@ function trimmed(bytes: Buffer, start: number, end: number): string {
 }
 
 const textEnd = (bytes: Buffer, newline: number): number => (bytes[newline - 1] === 0x0d ? newline - 1 : newline);
-
-/** With more layouts than this, a decoder is of no use to the next recording. A real feed has a few dozen. */
-const MOST_USUAL_LAYOUTS = 300;
 
 /** Which socket each run of a block's lines is of, from its first line on, and the URLs that the block gives for them. */
 export interface Sockets {
@@ -62,6 +61,8 @@ export class LineDecoder {
   private mapper: FrameMapper;
   private readonly out: BatchBuilder;
   private readonly plain: FrameMapper;
+  /** How many blocks in a row have ended with their keys sorted. */
+  private sortedBlocks = 0;
   private sorted: { sorter: KeySorter; mapper: FrameMapper } | undefined;
 
   constructor(
@@ -76,8 +77,9 @@ export class LineDecoder {
     this.mapper = this.plain;
   }
 
+  /** Such a decoder is of no use to the next recording. */
   get isCluttered(): boolean {
-    return this.out.generator.isSpent || this.plain.scanner.layouts > MOST_USUAL_LAYOUTS;
+    return this.sortedBlocks > 0 || this.out.generator.isSpent || this.plain.scanner.isCluttered;
   }
 
   /** The block's lines take up its first `length` bytes and end in a newline. `PADDING` more bytes must follow. */
@@ -110,14 +112,17 @@ export class LineDecoder {
     let start = 0;
     const { scanner } = this.plain;
     const [plainBefore, sortedBefore] = [scanner.layouts, this.sorted?.mapper.scanner.layouts ?? 0];
+    const hasSorted = this.sortedBlocks % BLOCKS_BETWEEN_TRIES > 0;
+    let sorts = false;
     while (start < length && this.out.entries < most) {
       // Sorting costs time, so it goes on only while it leaves fewer layouts to learn.
       const learnt = scanner.layouts - plainBefore;
-      const sorts =
-        learnt >= this.sortAfter &&
+      sorts =
+        (hasSorted || learnt >= this.sortAfter) &&
         (this.sorted?.mapper.scanner.layouts ?? 0) - sortedBefore <= Math.max(SORTED_LAYOUTS, learnt);
       start = this.line(bytes, start, isText, sorts) + 1;
     }
+    this.sortedBlocks = sorts ? this.sortedBlocks + 1 : 0;
     return start;
   }
 

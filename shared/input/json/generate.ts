@@ -15,20 +15,38 @@ const MOST_FUNCTIONS = 400;
 /** V8 treats a scope as constants only in a function whose source it has not seen before. */
 let serial = 0;
 
+/** A function for a list that fewer than one line in this many goes through would cost more to compile than it saves. */
+const RAREST = 50;
+
+/** How often a list has been gone through, and how many lines its decoder had read when that was last looked at. */
+export class Usage {
+  passes = 0;
+  since = 0;
+}
+
 /** One decoder's allowance of generated functions. */
 export class CodeGenerator {
   made = 0;
+  /** How many lines the decoder has read. */
+  lines = 0;
 
-  /** A list gets its function at exactly this pass, so one that is refused never asks again. */
+  /** A list is considered for a function each time that it has had this many more passes. */
   constructor(readonly after = 200) {}
+
+  /** Counts a pass through a list, and says whether to generate its function now. */
+  isDue(usage: Usage, rarest = RAREST): boolean {
+    if (usage.passes++ === 0) usage.since = this.lines;
+    if (usage.passes < this.after) return false;
+    usage.passes = 0;
+    return this.lines - usage.since <= rarest * this.after && !this.isSpent;
+  }
 
   get isSpent(): boolean {
     return this.made >= MOST_FUNCTIONS;
   }
 
-  /** Compiles a function expression for the values in `scope`. Null once the allowance is used up. */
-  specialise<F>(scope: Scope, source: string): F | null {
-    if (this.isSpent) return null;
+  /** Compiles a function expression for the values in `scope`. */
+  specialise<F>(scope: Scope, source: string): F {
     this.made++;
     return maker(scope, `${source} // ${serial++}`)(...Object.values(scope)) as F;
   }

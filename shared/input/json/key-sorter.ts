@@ -10,7 +10,7 @@ const MOST_MEMBERS = 256;
 
 /** The key of an object's list of undeclared members. A line that has it needs an escape, and is never sorted. */
 export const GATHERED = "\0";
-const GATHERED_LEAD = Buffer.from(`${JSON.stringify(GATHERED)}:[`);
+const GATHERED_LEAD = viewOf(Buffer.from(`${JSON.stringify(GATHERED)}:[`));
 
 /** A value of the line, with the key before it if it is a member. */
 interface Node {
@@ -148,7 +148,8 @@ export class KeySorter {
     }
     if (!gathered) return out;
     if (out > from) sorted[out++] = token.COMMA;
-    out += GATHERED_LEAD.copy(sorted, out);
+    copyBytes(GATHERED_LEAD, 0, GATHERED_LEAD.byteLength, this.target, out);
+    out += GATHERED_LEAD.byteLength;
     for (const child of gathered) {
       out = this.write(child, out, token.COMMA, 2);
       sorted[out++] = token.COMMA;

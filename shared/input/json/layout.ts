@@ -1,5 +1,6 @@
 import { viewOf } from "../../base/bytes.js";
 import { MAX_NESTING } from "../../model/limits.js";
+import { Usage } from "./generate.js";
 import {
   CLOSE_LIST,
   CLOSE_OBJECT,
@@ -49,6 +50,7 @@ export class Edge {
 
   /** How often the scanner's walk has come this way. */
   visits = 0;
+  readonly usage = new Usage();
   /** Whether a trace takes this edge, and the trace to try for a line that does not match it. */
   isTraced = false;
   otherwise: Trace | null = null;

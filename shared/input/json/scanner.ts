@@ -9,6 +9,8 @@ import { addTrace } from "./trace.js";
 
 /** Past this, layouts are learnt again: that costs time and changes no result. */
 const MAX_SIBLINGS = 64;
+/** A real feed has a few dozen. */
+const MOST_USUAL_LAYOUTS = 300;
 
 /**
  * Checks that a line is JSON and notes where its values are, without making a string or an object. It follows the
@@ -30,6 +32,10 @@ export class Scanner {
     private readonly wordKeys: ReadonlySet<string>,
     readonly generator: CodeGenerator,
   ) {}
+
+  get isCluttered(): boolean {
+    return this.layouts > MOST_USUAL_LAYOUTS;
+  }
 
   /** The lines to be scanned must be valid UTF-8, and the last must be followed by a newline and `PADDING`. */
   open(bytes: Buffer, view = viewOf(bytes)): void {
@@ -93,7 +99,9 @@ export class Scanner {
       node = edge;
       at += edge.length;
       const { op } = edge;
-      if (++edge.visits === this.generator.after) addTrace(edge, this, track);
+      edge.visits++;
+      // Where lines scatter over many layouts, they would go from one short trace to the next.
+      if (this.generator.isDue(edge.usage, this.isCluttered ? 3 : undefined)) addTrace(edge, this, track);
       if (op === Op.End) return track.addItem(edge, base, start, at);
 
       const slot = base + edge.index;

@@ -11,11 +11,11 @@ export type Trace = (start: number, base: number, at: number) => number;
 const MOST_EDGES = 64;
 const MOST_WORDS = 32;
 
-/** The path that most lines have taken from `first` on. */
+/** The path that most lines have taken from `first` on, as far as an eighth of them have. */
 function usualPath(first: Edge): Edge[] {
   const path: Edge[] = [];
   for (let usual: Edge | null = first; usual && !usual.isTraced && usual.words.length <= MOST_WORDS; ) {
-    if (path.push(usual) === MOST_EDGES) break;
+    if (8 * usual.visits < first.visits - 1 || path.push(usual) === MOST_EDGES) break;
     usual = usual.first;
     for (let edge = usual; usual && edge; edge = edge.sibling) if (edge.visits > usual.visits) usual = edge;
   }
@@ -60,7 +60,7 @@ export function addTrace(first: Edge, scanner: Scanner, track: Track): void {
       return next !== null ? next(start, base, at) : scanner.walk(nodes[done], track, start, base, at);
     }`,
   );
-  if (trace === null) return;
+
   let last = node.first;
   while (last && !(last.isTraced && last.otherwise === null)) last = last.sibling;
   if (last) last.otherwise = trace;

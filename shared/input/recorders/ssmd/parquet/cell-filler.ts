@@ -1,6 +1,6 @@
 import type { Cell } from "../../../../model/cell.js";
 import type { CodeGenerator } from "../../../json/generate.js";
-import { instantiate, numbered } from "../../../json/generate.js";
+import { numbered } from "../../../json/generate.js";
 import type { ColumnReader } from "./column-reader.js";
 
 interface Step {
@@ -39,5 +39,5 @@ export function cellFiller(
     return `cell#.value = value#[row]; cell#.low = low#[row]; ${span}`.replaceAll("#", String(n));
   });
   const source = `function fillCells(row) { ${statements.join("\n")} }`;
-  return generator.specialise<(row: number) => void>(scope, source) ?? instantiate(scope, source);
+  return generator.specialise<(row: number) => void>(scope, source);
 }
