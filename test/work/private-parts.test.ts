@@ -12,7 +12,7 @@ test("zlib still gunzips into memory that it is given", () => {
   expect(output.toString("utf8", 0, 9)).toBe("some text");
 });
 
-test("V8 still has the budget for inlining that the threads raise", () => {
+test("V8 still has the budget for inlining that a large day raises", () => {
   expect(execFileSync(process.execPath, ["--v8-options"], { encoding: "utf8" })).toContain(
     "--max-inlined-bytecode-size-cumulative ",
   );

@@ -1,14 +1,11 @@
 import { setImmediate } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
+
 import { release } from "../../base/release.js";
 import { decodeLinesTask, decodeParquetTask } from "../../input/tasks.js";
 import type { Task } from "../../model/tasks.js";
 import type { Venue } from "../../model/venue.js";
 import { PARQUET_TASKS } from "../../parquet/tasks.js";
 import { findVenue, VENUES } from "../../venues/index.js";
-
-// The decoder is many small functions, each called for every line. V8's usual budget of 920 bytes inlines few of them.
-setFlagsFromString("--max-inlined-bytecode-size-cumulative=4000");
 
 const TASKS = [decodeLinesTask, decodeParquetTask, ...PARQUET_TASKS];
 
