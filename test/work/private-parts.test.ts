@@ -6,9 +6,9 @@ import { gunzipInto } from "../../shared/input/lines/decompress.js";
 
 /** Each of these leans on something that Node or a library does not promise. Here a change shows, and not as lost speed. */
 
-test("zlib still gunzips into memory that it is given", () => {
+test("zlib still gunzips into memory that it is given", async () => {
   const output = Buffer.alloc(100);
-  expect(gunzipInto(output, gzipSync("some text"))).toBe(9);
+  expect(await gunzipInto(output, gzipSync("some text"))).toBe(9);
   expect(output.toString("utf8", 0, 9)).toBe("some text");
 });
 

@@ -109,12 +109,12 @@ export async function* blocksOf(
   yield* cutter.finish();
 }
 
-/** The same blocks, but a small file is gunzipped whole on the calling thread, and cut where it lies. */
-export async function* blocksHere(chunks: AsyncIterable<Uint8Array>, size: number): AsyncGenerator<Block> {
+/** The same blocks, but a small file is gunzipped whole, and cut where it lies. */
+export async function* blocksAtOnce(chunks: AsyncIterable<Uint8Array>, size: number): AsyncGenerator<Block> {
   if (size > storedBuffers.bytes) return yield* blocksOf(chunks, size);
   const stored = await joinInto(storedBuffers.take(), chunks);
   const pooled = textBuffers.take();
-  const length = gunzipInto(pooled.subarray(0, SMALL_TEXT_BYTES), stored);
+  const length = await gunzipInto(pooled.subarray(0, SMALL_TEXT_BYTES), stored);
   if (length === undefined) {
     textBuffers.give(pooled);
     yield* blocksOf([stored], size);

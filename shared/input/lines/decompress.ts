@@ -1,5 +1,5 @@
 import { finished } from "node:stream/promises";
-import { constants, createGunzip, type Gunzip } from "node:zlib";
+import { createGunzip } from "node:zlib";
 import { bufferOf } from "../../base/bytes.js";
 import { codeOf, messageOf } from "../../base/errors.js";
 import { release } from "../../base/release.js";
@@ -52,30 +52,27 @@ export async function* inflate(
   }
 }
 
-/** What Node's zlib has beyond its documents. A release without it would cost time, and change no result. */
-interface Engine extends Gunzip {
-  _processChunk(stored: Buffer, flush: number): Buffer;
-}
-
 /**
- * Gunzips a whole file into `output` on the calling thread, and returns the text's length. With no processor to spare,
- * that is much quicker than handing piece after piece to zlib's threads. Undefined unless the file is sound, and its
- * text fits and is as long as its trailer says: `inflate` then gives the lines before any damage, and names it.
+ * Gunzips a whole file into `output`, in one turn of one of zlib's threads, and returns the text's length. That is much
+ * quicker than handing over piece after piece. Undefined unless the file is sound, and its text fits and is as long as
+ * its trailer says: `inflate` then gives the lines before any damage, and names it.
  */
-export function gunzipInto(output: Buffer, stored: Buffer): number | undefined {
+export async function gunzipInto(output: Buffer, stored: Buffer): Promise<number | undefined> {
   const length = stored.length > 4 && stored[0] === GZIP_MAGIC ? stored.readUInt32LE(stored.length - 4) : 0;
   if (length === 0 || length >= output.length) return undefined;
-  // There is no option for where zlib writes. Fresh memory for each file would have to be copied, and collected.
-  const engine = Object.assign(createGunzip({ maxOutputLength: length }), {
-    _outBuffer: output,
-    _chunkSize: length + 1,
+  // There is no option for where zlib writes, and fresh memory for each file would have to be copied and collected.
+  // A release of Node without these two fields would cost time, and change no result.
+  const engine = Object.assign(createGunzip(), { _outBuffer: output, _chunkSize: length + 1 });
+  let isWhole = false;
+  engine.on("data", (text: Buffer) => {
+    isWhole = text.buffer === output.buffer && text.length === length;
+    if (!isWhole) engine.destroy();
   });
-  try {
-    const text = (engine as Gunzip as Engine)._processChunk(stored, constants.Z_FINISH);
-    return text.buffer === output.buffer && engine.bytesWritten === stored.length ? text.length : undefined;
-  } catch {
-    return undefined;
-  }
+  const isSound = await finished(engine.end(stored)).then(
+    () => isWhole && engine.bytesWritten === stored.length,
+    () => false,
+  );
+  return isSound ? length : undefined;
 }
 
 class Gunzipper implements Decompressor {

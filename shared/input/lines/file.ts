@@ -7,7 +7,7 @@ import type { ColumnArray } from "../../model/columns/rows.js";
 import type { DecodedLines } from "../decode/line-decoder.js";
 import type { DataFile, SourceRequest } from "../source.js";
 import { decodeLinesTask } from "../tasks.js";
-import { BLOCK_BYTES, type Block, blocksHere, blocksOf, recycle, SMALL_BLOCK_BYTES } from "./blocks.js";
+import { BLOCK_BYTES, type Block, blocksAtOnce, blocksOf, recycle, SMALL_BLOCK_BYTES } from "./blocks.js";
 import { DamagedFile } from "./damage.js";
 import { inRanges } from "./head.js";
 import type { Surveyed } from "./survey.js";
@@ -99,7 +99,7 @@ export class FileLines {
     const { venue, workers, sampleLimit, id } = this.pass;
     const { isCrowded } = this;
     const [stored, { size }] = [storedBytes(file, this.pass, isCrowded), file.object];
-    const blocks = isCrowded || workers.threads > 2 ? blocksOf(stored, size, isCrowded) : blocksHere(stored, size);
+    const blocks = isCrowded || workers.threads > 2 ? blocksOf(stored, size, isCrowded) : blocksAtOnce(stored, size);
     try {
       for await (const block of blocks) {
         const output = this.outputs.take();

@@ -70,12 +70,13 @@ export function guessesFor(head: FileHead, venue: Venue, { recorders, recorder: 
   const known = recorders.findLast((recorder) => recorder.recognises?.(head));
   if (known) return [{ recorder: known }];
 
+  const isMicros = most(objects, ({ _received_at }) => timeIn(_received_at) === _received_at);
+  if (isMicros && most(objects, (fields) => isFrameOf(venue, fields))) return [{ recorder: ssmd }];
+
   const keys = [...new Set(objects.flatMap((fields) => Object.keys(fields).slice(0, 32)))];
   const clocks = keys.filter((key) => most(objects, (fields) => timeIn(fields[key]) > 0));
   const holders = keys.filter((key) => most(objects, (fields) => isFrameOf(venue, unquoted(fields[key]))));
   const stamps = clocks.filter((key) => RECEIVED.test(key));
-  const isMicros = most(objects, ({ _received_at }) => timeIn(_received_at) === _received_at);
-  if (isMicros && most(objects, (fields) => isFrameOf(venue, fields))) return [{ recorder: ssmd }];
   const stamped = stamps.length > 0 && !isMicros ? [guessWrapper(WHOLE_LINE, stamps, objects)] : [];
   // A stamp in another unit is a sound number to ssmd's reader, so no trial would tell.
   const plain = stamps.includes("_received_at") && !isMicros ? [] : [{ recorder: ssmd }];

@@ -116,7 +116,7 @@ export const carried = <T>(
 
 export const packNumbers = (numbers: Float64Array | Int32Array): string => bufferOf(numbers).toString("base64");
 
-const bytesOf = (text: string): ArrayBuffer => Uint8Array.from(Buffer.from(text, "base64")).buffer;
+const bytesOf = (text: string): ArrayBuffer => new Uint8Array(Buffer.from(text, "base64")).buffer;
 export const unpackDoubles = (text: string): Float64Array => new Float64Array(bytesOf(text));
 export const unpackInts = (text: string): Int32Array => new Int32Array(bytesOf(text));
 
