@@ -34,7 +34,8 @@ export class Workers implements TaskRunner {
     if (venue) this.venues.set(venue.feed, venue);
     if (!threadsCanLoad(venue)) return;
     if (venue && bytes >= WORTH_INLINING) setFlagsFromString("--max-inlined-bytecode-size-cumulative=4000");
-    this.expected += bytes;
+    // Small days do not add up to a large one: each thread that shared them would compile all the code again.
+    this.expected = Math.max(this.expected, bytes);
     if (this.expected >= WORTH_THREADS) this.open();
   }
 
