@@ -11,5 +11,8 @@ export function release(buffer: ArrayBufferLike): void {
   nowhere.postMessage(null, [buffer as ArrayBuffer]);
 }
 
-/** V8 throws away a thread's compiled code when a buffer first leaves it. This has that happen before there is any. */
+/**
+ * When a buffer first leaves a thread, V8 throws away its compiled code, and from then on checks each array that it
+ * reads. This has that happen before there is any such code.
+ */
 export const expectReleases = (): void => release(new ArrayBuffer(1));

@@ -1,5 +1,5 @@
 import { BufferPool } from "../base/buffer-pool.js";
-import { release } from "../base/release.js";
+import { expectReleases, release } from "../base/release.js";
 import type { DerivedRows } from "../judge/book/derived-rows.js";
 import type { InstrumentRow } from "../judge/chain/instrument-log.js";
 import type { Batch } from "../model/batch.js";
@@ -39,7 +39,9 @@ export class PartWriter {
     private readonly folder: string,
     private readonly workers: TaskRunner,
     private readonly partRows = PART_ROWS,
-  ) {}
+  ) {
+    expectReleases();
+  }
 
   async add(batch: Batch, names: Names, { openings, removals, tops }: DerivedRows): Promise<void> {
     await this.addRows("book", openings.peek(), names);

@@ -2,7 +2,6 @@ import { finished } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { bufferOf } from "../../base/bytes.js";
 import { codeOf, messageOf } from "../../base/errors.js";
-import { release } from "../../base/release.js";
 import { EXPANSION_ALLOWANCE, MAX_EXPANSION } from "../../model/limits.js";
 import { DamagedFile, type Decompressor } from "./damage.js";
 
@@ -61,7 +60,7 @@ export async function gunzipInto(output: Buffer, stored: Buffer): Promise<number
   const length = stored.length > 4 && stored[0] === GZIP_MAGIC ? stored.readUInt32LE(stored.length - 4) : 0;
   if (length === 0 || length >= output.length) return undefined;
   // There is no option for where zlib writes, and fresh memory for each file would have to be copied and collected.
-  // A release of Node without these two fields would cost time, and change no result.
+  // A release of Node without these fields would cost time, and change no result.
   const engine = Object.assign(createGunzip(), { _outBuffer: output, _chunkSize: length + 1 });
   let isWhole = false;
   engine.on("data", (text: Buffer) => {
@@ -78,11 +77,11 @@ export async function gunzipInto(output: Buffer, stored: Buffer): Promise<number
 class Gunzipper implements Decompressor {
   private readonly stream;
   private readonly failure: Promise<unknown>;
-  private output: Uint8Array[] = [];
+  private readonly output: Uint8Array[] = [];
   private bytesIn = 0;
 
   constructor(size: number) {
-    this.stream = createGunzip({ chunkSize: Math.min(2 ** 20, 2 ** 14 + 8 * size) });
+    this.stream = createGunzip({ chunkSize: 2 ** 14 + 12 * size });
     this.stream.on("data", (chunk: Buffer) => this.output.push(chunk));
     this.failure = finished(this.stream).catch((error: unknown) => error);
   }
@@ -93,19 +92,15 @@ class Gunzipper implements Decompressor {
   async *feed(piece: Uint8Array | undefined): AsyncGenerator<Uint8Array> {
     const { stream } = this;
     this.bytesIn += piece?.length ?? 0;
+    // The last piece's text is done with, so zlib may write over it. See `gunzipInto`.
+    Object.assign(stream, { _outOffset: 0 });
     // A write that fails never calls back.
     const error = await new Promise<unknown>((resolve) => {
       this.failure.then(resolve);
       if (piece) stream.write(piece, resolve);
       else stream.end();
     });
-    const { output } = this;
-    this.output = [];
-    for (const chunk of output) {
-      yield chunk;
-      // zlib fills one buffer after another, and is done with each once a chunk has reached its end.
-      if (chunk.byteOffset + chunk.length === chunk.buffer.byteLength) release(chunk.buffer);
-    }
+    yield* this.output.splice(0);
     if (error)
       throw new DamagedFile(`the gzip stream is cut or corrupt (${messageOf(error)})`, codeOf(error) === "Z_BUF_ERROR");
     // zlib stops without a word at a zero byte after a member, which is what a crash can leave in mid-file.

@@ -1,5 +1,4 @@
 import { FACTOR } from "../../base/bytes.js";
-import { expectReleases, release } from "../../base/release.js";
 import type { RowsOf } from "../../model/batch.js";
 
 /** Many small tables, so that growing one never needs much memory at once. */
@@ -26,10 +25,6 @@ export class TradeKeys {
 
   /** Only keeps the reads of `fetch` from being left out. */
   fetched = 0;
-
-  constructor() {
-    expectReleases();
-  }
 
   /** Brings these trades' slots into the processor's cache. It waits for many at once, and `see` for one at a time. */
   fetch({ length, instrument, key0, key1 }: RowsOf<"trades">): void {
@@ -82,6 +77,6 @@ function enlarged(table: Int32Array): Int32Array {
     larger[to + 1] = table[from + 1];
     larger[to + 2] = table[from + 2];
   }
-  release(table.buffer);
+
   return larger;
 }

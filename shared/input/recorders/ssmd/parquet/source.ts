@@ -1,4 +1,5 @@
 import { mapConcurrently } from "../../../../base/concurrently.js";
+import { expectReleases } from "../../../../base/release.js";
 import type { SourceBatch } from "../../../../model/batch.js";
 import { checksumOf, PARALLEL_REQUESTS } from "../../../../model/objects.js";
 import type { SourceRequest } from "../../../source.js";
@@ -9,6 +10,7 @@ import { markSnapshots } from "./snapshots.js";
 /** The recorder's Parquet, from files that have been identified. Types are decoded in parallel, and merged in order. */
 export async function* readRecorderParquet(request: SourceRequest): AsyncGenerator<SourceBatch> {
   const { store, files, venue, checksums } = request;
+  expectReleases();
   const cursors = (venue.recorder ?? []).map((schema) => {
     const indexes = files.flatMap(({ table }, index) => (table?.schema === schema ? index : []));
     return new Cursor(indexes, request);
