@@ -38,9 +38,9 @@ it.each([
   ["noon", 2160],
   ["midnight", 1440],
 ])("knows Binance's frames when they come again at %s with no recorder numbers", async (_, minute) => {
-  // The last whole book is the same as one that is sent again because nothing changed.
+  // The newest whole book and quote are kept, as they would be if they were sent again because nothing changed.
   const again = DAYS.filter(([time]) => time < minute)
-    .slice(-201, -1)
+    .slice(-200)
     .map(([, frame]): Timed => [minute, frame]);
   const root = tempFolder();
   const folders = times(2, (day) => recordDay(root, day, [...DAYS, ...again], "binance").folder);
@@ -49,6 +49,6 @@ it.each([
     workers: new Workers(0),
     now: new Date(NOW),
   });
-  expect([lines.duplicate, rows.trades, rows.quotes]).toEqual([200, 288, 288]);
+  expect([lines.duplicate, rows.trades, rows.quotes]).toEqual([198, 288, 289]);
   for (const name of ["AAUSDT", "BBUSDT"]) expect(avoided(incidents, name, [minute, minute + 60])).toEqual([]);
 });

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { tickgate } from "../support/cli.js";
@@ -33,7 +33,7 @@ describe("run", () => {
   });
 });
 
-test("the demo shows a held day, its cause and its release, and leaves one to try", () => {
+test("the demo shows a held day, its cause and its release, and leaves one for the README's example", () => {
   const cwd = tempFolder();
   const { code, stdout } = tickgate(["demo"], { cwd });
   expect(code).toBe(0);
@@ -42,6 +42,15 @@ test("the demo shows a held day, its cause and its release, and leaves one to tr
   );
   const suggested = /tickgate (show .*)/.exec(stdout)[1].split(" ");
   expect(tickgate([...suggested, "--json"], { cwd }).json().state).toBe("quarantined");
+  const there = ["--workspace", "tickgate-demo/workspace"];
+  const [, id, check] = /tickgate release (\S+) --waive (\S+)/.exec(readFileSync("README.md", "utf8"));
+  for (const action of [
+    ["release", id, "--waive", check],
+    ["revoke", "kraken/crypto/2026-07-01"],
+    ["replay", "kraken/crypto/2026-07-01"],
+  ])
+    expect(tickgate([...action, "--reason", "a test", ...there], { cwd }).code).toBe(0);
+  expect(tickgate(["demo"], { cwd }).code).toBe(0);
   expectRefusal(tickgate(["demo", "--dir", "."], { cwd }), "holds other files");
 });
 

@@ -54,7 +54,8 @@ beforeAll(async () => {
     renumbered(day.filter(({ ms }) => minute(ms) < 610 || minute(ms) > 640)),
   );
   const { datasets } = await runInProcess(root, { workspace });
-  expect(datasets.map(({ state }) => state)).toEqual(Array(FEEDS.length + 1).fill("promoted"));
+  expect(datasets.filter(({ state }) => state !== "promoted").map(({ id, reason }) => `${id}: ${reason}`)).toEqual([]);
+  expect(datasets).toHaveLength(FEEDS.length + 1);
   await query(tickgate(["views", "--workspace", workspace]).stdout);
 });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { calendar } from "../../shared/report/calendar.js";
-import { causeOf, excludedText } from "../../shared/report/figures.js";
+import { causeOf, excludedText, whyNoShares } from "../../shared/report/figures.js";
 import { pastDay, pastPlot } from "../../shared/report/past.js";
 import { stateOf } from "../support/states.js";
 
@@ -9,6 +9,12 @@ test("every excluded message is explained", () => {
   expect(excludedText({ rows: { excluded: 135 }, lines })).toBe(
     "135 excluded: 90 duplicate, 35 invalid, 10 from lines of several messages",
   );
+});
+
+test("a day with no shares says why, and one with shares does not", () => {
+  const checks = [{ check: "usable_share", status: "skip", detail: "not judged, because schema failed" }];
+  expect(whyNoShares({ usable: {}, checks })).toBe("not judged, because schema failed");
+  expect(whyNoShares({ usable: { trades: 1 }, checks: [{ ...checks[0], status: "pass" }] })).toBeUndefined();
 });
 
 test("a finding's own cause comes before its check's", () => {

@@ -102,10 +102,8 @@ export class ExchangeSequences {
       rows.scope[row] = scope.id;
       if ((isApart || seq <= scope.last) && marks[slot] === mark && (row === 0 || line[row - 1] !== at)) {
         const follows = scope.id === this.latest && this.latestLine === firstLine + at - 1;
-        // A whole book is sent again while nothing changes, but never after a newer one.
-        const isOld = isApart
-          ? seq < scope.whole || !this.isTimeless[type[row]]
-          : follows || (mode[row] === LIVE && !this.isTimeless[type[row]]);
+        // A whole book or a quote can be sent again while nothing changes, but never after a newer one.
+        const isOld = isApart ? seq < scope.whole : follows || (mode[row] === LIVE && !this.isTimeless[type[row]]);
         // A trade with an id is left to the search for repeated trades, which goes element by element.
         if (isOld && !this.hasTradeIds[type[row]]) {
           repeated.push(at);
