@@ -76,13 +76,15 @@ interface Stall extends Window {
 /** Time is counted in the minutes when any channel had news, so a shut market or an outage is no stall. */
 function stalls(channel: number, own: ReadonlySet<number>, all: readonly number[], reach: number): Stall[] {
   const found: Stall[] = [];
+  const ownBefore = new Int32Array(all.length + 1);
+  for (const [at, minute] of all.entries()) ownBefore[at + 1] = ownBefore[at] + Number(own.has(minute));
   for (let from = 0, to = 0; from < all.length; from = ++to) {
     while (to < all.length && !own.has(all[to])) to++;
     if (to === from) continue;
-    const around = [...all.slice(Math.max(0, from - reach), from), ...all.slice(to, to + reach)];
-    const seen = around.filter((minute) => own.has(minute)).length;
+    const [first, last] = [Math.trunc(Math.max(0, from - reach)), Math.trunc(Math.min(all.length, to + reach))];
+    const [seen, around] = [ownBefore[last] - ownBefore[first], last - first - (to - from)];
     // A channel that was barely seen has no pace to be held to.
-    const due = Math.min(own.size, Math.floor(((to - from) * seen) / Math.max(1, around.length)));
+    const due = Math.min(own.size, Math.floor(((to - from) * seen) / Math.max(1, around)));
     found.push({ channel, start: all[from], end: all[to - 1] + MINUTE, due });
   }
   return found;
