@@ -3,6 +3,7 @@ import type { SampleLine } from "../../shared/sample/day.js";
 import { recorded, renumbered, sampleEvents } from "../../shared/sample/day.js";
 import type { MarketEvent } from "../../shared/sample/events.js";
 import type { DayOptions } from "../../shared/sample/plan.js";
+import { DAY_MS } from "../../shared/sample/plan.js";
 import type { FaultyDay } from "./fault.js";
 import type { Judged } from "./judge.js";
 import { DATE, DAY_BEFORE, judged } from "./judge.js";
@@ -17,8 +18,9 @@ export interface HealthyDay {
 }
 
 export async function chainedDays(given: Omit<DayOptions, "date">): Promise<HealthyDay> {
-  const options = { ...given, date: DAY_BEFORE, days: 2 };
-  const all = sampleEvents(options);
+  // The last lines of a run come when they are due only roughly, so it goes on for three hours more.
+  const options = { ...given, date: DAY_BEFORE, days: 2.125 };
+  const all = sampleEvents(options).filter(({ ms, latency = 0 }) => ms + latency < Date.parse(DATE) + DAY_MS);
   const first = all.findIndex(({ ms, latency = 0 }) => ms + latency >= Date.parse(DATE));
   const [events, lines] = [all.slice(0, first), recorded(all.slice(0, first), options)];
   const { closing } = await judged({ feed: options.feed, date: DAY_BEFORE, lines });

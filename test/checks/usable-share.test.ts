@@ -109,3 +109,10 @@ test("lines that the last file lacks are an incident, though no later number sho
     { instrument: null, ts_start: micros(880_000), ts_end: micros(86_400_000) },
   ]);
 });
+
+test("outages that lie close together do not make a busy stream look thin", async () => {
+  const starts = times(5, (n) => 43_200 + 900 * n);
+  const ticks = every(30, 0, 86_399).filter(({ at }) => !starts.some((start) => at > start && at <= start + 240));
+  const lines = ticked([...ticks, ...starts.map((start) => ({ at: start + 240, ack: true }))]);
+  expect(resultOf(await judgeDataset({ feed: "kalshi", lines }), "usable_share").status).toBe("warn");
+});

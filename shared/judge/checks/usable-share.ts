@@ -1,5 +1,6 @@
 import type { Window } from "../../base/time.js";
 import { MINUTE } from "../../base/time.js";
+import { union, without } from "../../base/windows.js";
 import { counted, percent } from "../../base/wording.js";
 import type { Incident } from "../../model/result.js";
 import type { Affected } from "../../model/tables.js";
@@ -35,11 +36,19 @@ function askedFor({ names }: Scan, { log, books, window }: ChainedDay): (unknown
  * ordinary pause. Gives that part of each: all but the minutes that lack data which was due, or the last minute.
  */
 function ordinaryPauses(reconnects: readonly Incident[], grid: Slots, window: Window): Window[] {
-  return reconnects.flatMap(({ ts_start, ts_end }) => {
-    const [start, end] = [Math.max(window.start, ts_start), Math.min(window.end, ts_end)];
-    if (!(end - start > MINUTE)) return [];
-    return { start, end: end - Math.max(MINUTE, (end - start) * grid.lacking({ start, end }, window)) };
-  });
+  const gaps = union(
+    reconnects.map(({ ts_start, ts_end }) => ({
+      start: Math.max(window.start, ts_start),
+      end: Math.min(window.end, ts_end),
+    })),
+  );
+  const open = without(window, gaps);
+  return gaps
+    .filter(({ start, end }) => end - start > MINUTE)
+    .map(({ start, end }) => ({
+      start,
+      end: end - Math.max(MINUTE, (end - start) * grid.lacking({ start, end }, open)),
+    }));
 }
 
 const isReconnect = ({ check, instrument }: Incident): boolean =>

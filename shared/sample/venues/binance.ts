@@ -20,6 +20,8 @@ function dialect(isFutures: boolean): Dialect {
   // The ids of futures count every symbol's changes, so those of one symbol skip.
   const skip = isFutures ? 6 : 0;
   const id = (version: number): number => FIRST_UPDATE + (skip + 1) * version;
+  /** Each symbol's last quote's id. A plain day can state a quote twice, which the venue does under no one id. */
+  const quoted: number[] = [];
   return {
     connect: () => [{ type: "result", text: `{"result":null,"id":1}` }],
     aside: () => [],
@@ -42,7 +44,8 @@ function dialect(isFutures: boolean): Dialect {
       return [frame("depthUpdate", "depth@100ms", listing, `"e":"depthUpdate","E":${ms}`, body)];
     },
     quote({ listing, bid, ask, version, ms }) {
-      const head = `${isFutures ? `"e":"bookTicker","T":${ms},"E":${ms},` : ""}"u":${id(version)}`;
+      quoted[listing.index] = Math.max(id(version), (quoted[listing.index] ?? 0) + 1);
+      const head = `${isFutures ? `"e":"bookTicker","T":${ms},"E":${ms},` : ""}"u":${quoted[listing.index]}`;
       const body = `"b":${price(listing, bid?.price)},"B":${qty(bid?.lots)},"a":${price(listing, ask?.price)},"A":${qty(ask?.lots)}`;
       return [frame("bookTicker", "bookTicker", listing, head, body)];
     },

@@ -57,7 +57,7 @@ function dialect({ realistic, older, newer }: Style, random: Random): Dialect {
       const ticker = `"${tickerOf(listing)}"`;
       if (random() < 0.5)
         return [envelope("ok", listing, `"id":9,${numbered(SID.trade, listing)}`, `"market_tickers":[${ticker}]`)];
-      const body = `"event_type":"close_date_updated","close_ts":${Math.floor(ms / 1000) + 86_400}`;
+      const body = `"event_type":"close_date_updated","close_ts":${Math.floor(ms / 1000) + 7 * 86_400}`;
       return [frame("market_lifecycle_v2", SID.market_lifecycle_v2, listing, body)];
     },
     snapshot: ({ listing, bids, asks }) => [

@@ -66,7 +66,7 @@ test.each([0, 500])("a block trade may add %i of its 500 to the volume", async (
 test.each([
   ["drops old trades", () => true, "pass", 0],
   ["shows one lost trade", (n) => n !== 51, "pass", 1],
-  ["shows a third of them lost", (n) => n % 3 !== 1, "fail", 27],
+  ["shows a third of them lost", (n) => n % 3 !== 1 || n < 4, "fail", 26],
 ])("a sum over 24 hours %s", async (_name, isKept, status, findings) => {
   const lines = times(100, (n) => {
     const ts = DAY_START + 60_000 * n;

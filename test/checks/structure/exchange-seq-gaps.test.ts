@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { DAY_START } from "../../support/dataset.js";
+import { judgeDataset } from "../../support/judge.js";
 import { futuresTrades, recorded } from "../../support/trades.js";
 import { judged, without } from "./day.js";
 
@@ -150,4 +151,14 @@ describe("Kalshi", () => {
     expect((await judge([...singles, ok(8)], { feed: "kalshi" })).status).toBe("fail");
     expect((await judge(deltas(1, 4, 7), { feed: "kalshi" })).status).toBe("fail");
   });
+});
+
+test.each([
+  [9, []],
+  [10, [{ affects: "trades", ts_start: 1000 * TRADES[500].time, ts_end: 1000 * (DAY_START + 900_000) - 1 }]],
+])("after %i gaps, an instrument with no later number may have lost trades too", async (gaps, expected) => {
+  const thin = { ...TRADES[500], product_id: "PF_THIN" };
+  const lines = [...TRADES.filter((_, n) => n % 2 === 0 || n > 2 * gaps), thin];
+  const { incidents } = await judgeDataset({ feed: "kraken-futures", minutes: 15, lines });
+  expect(incidents.filter(({ instrument }) => instrument === "PF_THIN")).toMatchObject(expected);
 });

@@ -29,6 +29,12 @@ describe("the feed", () => {
     expect(await silent(withGap(20, 1000))).toEqual([[null, HOUR, HOUR + 1000]]);
   });
 
+  test("a very thin feed may fall still for hours as it slows down", async () => {
+    const ticks = (step) => [...every(120, 0, 2 * HOUR), ...every(step, 5 * HOUR, 7 * HOUR - 1)];
+    expect(await silent(ticks(420), {}, 420)).toEqual([]);
+    expect(await silent(ticks(120), {}, 420)).toEqual([[null, 2 * HOUR, 5 * HOUR]]);
+  });
+
   test("a burst counts once towards the pace", async () => {
     const bursts = withGap(20, 980).flatMap(({ at }) => [0, 0.5, 1.5, 4].map((part) => ({ at: at + part })));
     expect(await silent(bursts)).toEqual([]);

@@ -7,7 +7,7 @@ import type { Batch, MarketRows } from "../../../model/batch.js";
 import { AFFECTED } from "../../../model/tables.js";
 import { aboutDataset, grade, skip } from "../../../model/verdict.js";
 import { amount, defineCheck, type Meter, rate, type Scan } from "../check.js";
-import { forAllInstruments } from "../incidents.js";
+import { forAllInstruments, widespread } from "../incidents.js";
 import { carriedOver } from "../midnight.js";
 import { Standstills } from "./standstills.js";
 
@@ -143,11 +143,17 @@ export const channelSilence = defineCheck({
       .finish(day.end)
       .filter(({ start, end }) =>
         found.some((stall) => stall.channel === QUOTES && start < stall.end && end > stall.start),
-      )
-      .map(({ instrument, repeats }) => ({
+      );
+    const standing = [
+      ...frozen.map(({ instrument, repeats }) => ({
         ...forAllInstruments(repeats, "its quote stands still, into a stretch in which all do", "quotes"),
         instrument: names.text(instrument),
-      }));
+      })),
+      ...widespread(
+        frozen.map(({ repeats }) => repeats),
+        instruments,
+      ).map((all) => forAllInstruments(all, "many quotes stand still", "quotes")),
+    ];
     return {
       status: grade(share > limits.fail, found.length > 0),
       detail: `${found.length > 0 ? describe(found[0]) : usual} (warn limit ${count(limits.minutes)}, fail limit ${percent(limits.fail)} of the day)`,
@@ -155,7 +161,7 @@ export const channelSilence = defineCheck({
       samples: found.map((stall) => aboutDataset(describe(stall))),
       incidents: [
         ...found.map((stall) => forAllInstruments(widened(stall), describe(stall), AFFECTED[stall.channel])),
-        ...frozen,
+        ...standing,
       ],
     };
   },

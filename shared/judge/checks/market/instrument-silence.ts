@@ -21,6 +21,10 @@ const MOST = 0.6;
 
 /** The others must keep this share of their pace. If they slow down too, the market has gone quiet. */
 const KEPT_PACE = 0.5;
+/** It takes this many minutes with data, over all of them, to show a pace. */
+const LEAST_HEARD = 20;
+/** Odds of one in 2 to this power are no chance. */
+const SURE_BITS = 30;
 
 /** Channels overtake one another, so a lost row can be this much older than the last that came. */
 const OVERTAKEN = 3 * SECOND;
@@ -139,32 +143,49 @@ export const instrumentSilence = defineCheck({
 
     const heard = [0];
     for (const [at, minute] of minutes.entries()) heard.push(heard[at] + (meter.minutes.get(minute) ?? 0));
+    const covering =
+      (at: number) =>
+      (stop: Window): boolean =>
+        stop.start < minutes[at] + MINUTE && stop.end >= minutes[at];
     const othersGoOn = (at: number): boolean => {
-      const covers = (stop: Window): boolean => stop.start < minutes[at] + MINUTE && stop.end >= minutes[at];
-      const back = median(stops.filter(covers).map(({ until }) => until));
-      const away = [...stops, ...mute].filter((stop) => covers(stop) && stop.until >= back);
-      const to = Math.max(at + 1, countUpTo(minutes, back - MINUTE));
-      const others = allPace[at] - sumOf(away.map(pace));
-      const due = others * (elapsed[to] - elapsed[at + 1]);
-      return heard[to] - heard[at] >= KEPT_PACE * due;
+      const covers = covering(at);
+      const returns = stops
+        .filter(covers)
+        .map(({ until }) => until)
+        .sort((a, b) => a - b);
+      // By the time that half are back, a lull may be over and hide that the others slowed down too.
+      return [returns[returns.length >> 2], median(returns)].every((back) => {
+        const away = sumOf([...stops, ...mute].filter((stop) => covers(stop) && stop.until >= back).map(pace));
+        const to = Math.max(at + 1, countUpTo(minutes, back - MINUTE));
+        const [had, others] = [heard[to] - heard[at], Math.max(0, allPace[at] - away)];
+        // However slow the market, chance does not give so much data to the others alone, whichever they are.
+        const isLopsided = 2 * others <= allPace[at] && had * Math.log2(allPace[at] / others) >= living[at] + SURE_BITS;
+        return isLopsided || had >= Math.max(LEAST_HEARD, KEPT_PACE * others * (elapsed[to] - elapsed[at + 1]));
+      });
     };
     // A thin market takes a while to show itself. One that an earlier day knew is no new market.
     const reach = Math.max(LEAST_PAUSE, USUAL_GAPS * median(established.map(({ meanGap }) => meanGap)));
     const known = new Set(scan.opening?.instruments.map(({ instrument }) => names.idOf(instrument)));
-    const replacing = overlaps(
-      minutes,
-      lives
-        .filter(({ instrument, start }) => start > live[0] + LEAST_PAUSE && !known.has(instrument))
-        .map(({ start }) => ({ start: start - reach, end: start + reach })),
-    );
+    const opened = lives
+      .filter(({ instrument, start }) => start > live[0] + LEAST_PAUSE && !known.has(instrument))
+      .map(({ start }) => start)
+      .sort((a, b) => a - b);
+    const replacing = (at: number): number => {
+      const since = median(stops.filter(covering(at)).map(({ start }) => start));
+      return countUpTo(opened, minutes[at] + reach) - countUpTo(opened, since - LEAST_PAUSE);
+    };
+    const isMany = ({ silent, of }: { silent: number; of: number }): boolean =>
+      silent >= Math.max(1, least, share * of);
     const moments = minutes
       .map((time, at) => {
         const able = living[at] - muted[at];
         const [silent, of] =
           likely[at] >= MOST * able && 2 * stoppedPace[at] >= allPace[at] ? [likely[at], able] : [sure[at], living[at]];
-        return { at, time, silent: silent - replacing[at], of };
+        return { at, time, silent, of };
       })
-      .filter(({ at, silent, of }) => silent >= Math.max(1, least, share * of) && othersGoOn(at));
+      .filter(isMany)
+      .map((moment) => ({ ...moment, silent: moment.silent - replacing(moment.at) }))
+      .filter((moment) => isMany(moment) && othersGoOn(moment.at));
     const bounds = `warn limit ${percent(share)} of instruments, and at least ${count(least)}`;
     if (moments.length === 0)
       return {

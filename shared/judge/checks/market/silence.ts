@@ -63,7 +63,7 @@ export const silence = defineCheck({
   title: "Silences",
   level: "market",
   about: "Stretches in which the feed, or one of its shards, sent no live data. Heartbeats and snapshots are not data.",
-  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
+  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. A feed with under a message a minute must also be too busy for ts_continuity to explain the gap. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
   remedy:
     "The socket stayed open while the venue sent nothing, or the connector was down. If the market is shut at those times, set quiet_hours in the config.",
   limits: {
@@ -87,7 +87,10 @@ export const silence = defineCheck({
       : { start: feed[0].first, end: feed[feed.length - 1].last };
     const quiet = quietIn(quietHours, span);
 
-    const ofFeed = silences("the feed", feed, span, quiet, limits);
+    const ofFeed = silences("the feed", feed, span, quiet, limits).filter(
+      // A feed that has data in only some minutes can fall still for a night.
+      (gap) => gap.meanGap <= MINUTE || shared(slots).lacking(gap, [span]) > 0,
+    );
     const exempt = union([...quiet, ...ofFeed]);
     const ofShards = shards.flatMap(({ shard, beats, handedOver }) => {
       const { last } = beats[beats.length - 1];

@@ -18,7 +18,7 @@ const MOST_WAITING = 10_000;
 
 // What is kept for each instrument. ALL is its trades so far, and SETTLED those that every waiting quote must include.
 // LOW and HIGH are the ends of the range that the volume from before the recording can lie in.
-const [ALL, SETTLED, LOW, HIGH, QUOTES, WIDTH] = [0, 2, 4, 7, 10, 11];
+const [ALL, SETTLED, LOW, HIGH, QUOTES, FIRST_QUOTE, WIDTH] = [0, 2, 4, 7, 10, 11, 12];
 // Each is a volume, then how much a stated one may differ from it (block trades, and what rounding hides), and for an
 // end of the range the time of the quote that set it.
 const [DOUBT, TIME] = [1, 2];
@@ -103,6 +103,12 @@ export class StatedVolume implements Meter {
       }
       const row = quote++;
       if (Number.isNaN(time[row] + volume[row])) continue;
+      if (this.rolls) {
+        // The sum that answers a subscription can be older than the first trades that are sent.
+        const first = WIDTH * instrument[row] + FIRST_QUOTE;
+        this.state[first] ||= time[row];
+        if (time[row] < this.state[first] + this.window) continue;
+      }
       this.judgeBefore(instrument[row], time[row]);
       this.waiting.push(instrument[row], time[row], volume[row], lines.file[line[row]], lines.number[line[row]]);
     }

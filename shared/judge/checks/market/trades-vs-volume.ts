@@ -39,7 +39,11 @@ export const tradesVsVolume = defineCheck({
     const total = (of: (account: Account) => number): number => sumOf(judged.map(([, account]) => of(account)));
     const [missing, surplus] = [total((one) => one.missing), total((one) => one.surplus)];
     const findings = total((one) => one.findings);
-    const share = Math.min(1, (missing + surplus) / (total((one) => one.traded) + missing));
+    // Contracts are one unit in every market. Coins are not, so each counts by how often it is quoted.
+    const weight = (one: Account): number =>
+      scan.venue.traits.predictionMarket ? 1 : one.quotes / (one.traded + one.missing);
+    const wrong = total((one) => weight(one) * (one.missing + one.surplus));
+    const share = Math.min(1, wrong / total((one) => weight(one) * (one.traded + one.missing)));
     const samples = judged.flatMap(([, account]) => account.samples).sort((a, b) => a.spot.time - b.spot.time);
     for (const { spot, what } of samples) meter.evidence.sample(spot, what);
 

@@ -121,26 +121,32 @@ export class Slots implements Meter {
     return hole.start < hole.end && this.spans.lostNothingIn(hole);
   }
 
-  /** The share of a stretch that lacks data which was due, at the pace of its slower side. 0 if chance explains it. */
-  lacking(stretch: Window, all: Window): number {
+  /**
+   * The share of a stretch that lacks data which was due, at the pace of its slower side. 0 if chance explains it.
+   * `open` has the time that can show a pace.
+   */
+  lacking(stretch: Window, open: readonly Window[]): number {
     const { start, end } = stretch;
-    const sides = [
-      this.density({ start: Math.max(all.start, start - AROUND * SLOT), end: start }),
-      this.density({ start: end, end: Math.min(all.end, end + AROUND * SLOT) }),
-    ].filter(Boolean);
-    const [around, inside] = [Math.min(1, ...sides), this.density(stretch)];
+    const within = (from: number, to: number): Window[] =>
+      open.map((one) => ({ start: Math.max(one.start, from), end: Math.min(one.end, to) }));
+    const sides = [within(start - AROUND * SLOT, start), within(end, end + AROUND * SLOT)].map((side) =>
+      this.density(side),
+    );
+    const [around, inside] = [Math.min(1, ...sides.filter(Boolean)), this.density([stretch])];
     return around <= inside || isChance(around, (end - start) * (1 - inside / around)) ? 0 : around - inside;
   }
 
-  /** The share of this stretch's minutes that have data. */
-  private density({ start, end }: Window): number {
-    const [first, last] = [Math.ceil((start - this.origin) / MINUTE), Math.floor((end - this.origin) / MINUTE)];
-    let filled = 0;
-    for (let minute = first; minute < last; minute++) {
-      const slot = Math.min(this.last, Math.floor(minute / SLOT_MINUTES));
-      filled += ((this.minutes.get(slot) ?? 0) >> (minute - slot * SLOT_MINUTES)) & 1;
+  /** The share of these stretches' whole minutes that have data. */
+  private density(stretches: readonly Window[]): number {
+    let [filled, all] = [0, 0];
+    for (const { start, end } of stretches) {
+      const last = Math.floor((end - this.origin) / MINUTE);
+      for (let minute = Math.ceil((start - this.origin) / MINUTE); minute < last; minute++, all++) {
+        const slot = Math.min(this.last, Math.floor(minute / SLOT_MINUTES));
+        filled += ((this.minutes.get(slot) ?? 0) >> (minute - slot * SLOT_MINUTES)) & 1;
+      }
     }
-    return filled && filled / (last - first);
+    return filled && filled / all;
   }
 
   /** Goes by the slower side, as a market slows down into its quiet hours. All bounds are slots. */

@@ -1,4 +1,5 @@
 import { sumOf } from "../../../base/numbers.js";
+import { HOUR } from "../../../base/time.js";
 import { clipped, count, counted, percent } from "../../../base/wording.js";
 import { type Batch, DUPLICATE, LIVE, RESTART } from "../../../model/batch.js";
 import type { Sample } from "../../../model/result.js";
@@ -8,6 +9,7 @@ import { breaks } from "../../chain/breaks.js";
 import { lags } from "../../chain/lags.js";
 import type { Scope } from "../../ledger/exchange-sequences.js";
 import { tablesOf } from "../../ledger/exchange-sequences.js";
+import { TELLING_ROWS } from "../by-type.js";
 import { defineCheck, type Meter, MIN_ROWS, rate, type Scan } from "../check.js";
 import { IncidentsByTable } from "../incidents.js";
 
@@ -16,6 +18,8 @@ const OPEN_HOLES = 128;
 
 /** One subscription sends in order. Numbers that take turns this often are those of several. */
 const COLLISIONS = 3;
+
+const LAST_HOURS = 3 * HOUR;
 
 interface Hole {
   from: number;
@@ -61,6 +65,8 @@ class Sequences implements Meter {
   readonly losses = { sure: new Losses(), shardless: new Losses() };
   private evidence: Hole[] = [];
   private opened = 0;
+  /** By the tables that they are in: the holes of the day's last hours. What is lost after a last message leaves none. */
+  private readonly lateHoles = new Map<number, { holes: number; start: number }>();
   /** By the scope's id. */
   private readonly runs: (Run | undefined)[] = [];
 
@@ -105,6 +111,14 @@ class Sequences implements Meter {
   /** Settles every hole that is still open, and gives the first ones as evidence. */
   finish(): Sample[] {
     for (const run of this.runs) if (run) this.settle(run.holes.splice(0));
+    const end = this.scan.recording.window?.end ?? Number.NaN;
+    for (const run of this.runs) {
+      const late = run && this.lateHoles.get(run.of.tables);
+      if (!late || late.holes < TELLING_ROWS || !(run.lastTime < end)) continue;
+      const { holes } = run.lacksShard ? this.losses.shardless : this.losses.sure;
+      const why = (): string => `${this.label(run.of)}: many messages were being lost, and no later number has come`;
+      this.mark(holes, run, Math.max(run.lastTime, late.start), end - 1, why);
+    }
     return this.evidence.map((hole) => ({ ...hole.place, detail: this.describe(hole) }));
   }
 
@@ -177,6 +191,9 @@ class Sequences implements Meter {
       if (scope.countsTrades) this.trades.missing += to - from + 1;
       this.mark(losses.holes, scope, hole.start, hole.end, () => this.describe(hole));
       if (from === to) losses.singles++;
+      if (!(hole.end > (this.scan.recording.window?.end ?? Number.NaN) - LAST_HOURS)) continue;
+      const { holes: before = 0, start = hole.end } = this.lateHoles.get(scope.of.tables) ?? {};
+      this.lateHoles.set(scope.of.tables, { holes: before + 1, start: Math.min(start, hole.start || start) });
     }
     this.gaps += holes.length;
     this.evidence = [...this.evidence, ...holes].sort((a, b) => a.order - b.order).slice(0, this.scan.sampleLimit);
@@ -189,7 +206,7 @@ export const exchangeSeqGaps = defineCheck({
   level: "structure",
   about:
     "Gaps in the exchange's own sequence numbers, per subscription or instrument, pooled and carried across files and days.",
-  rule: "Trades that are numbered by instrument must also meet the fail limit alone, so that busy books cannot hide their loss. A restart is not a gap, and a snapshot can fill one. Where the recorder archived none of a control type that uses up numbers, holes of one number at most warn. So do holes in recorder Parquet that has no shard column, and in raw lines with no shard whose subscriptions collide.",
+  rule: "Trades that are numbered by instrument must also meet the fail limit alone, so that busy books cannot hide their loss. A restart is not a gap, and a snapshot can fill one. After ten gaps in a day's last three hours, the time after each last message is an incident too. Where the recorder archived none of a control type that uses up numbers, holes of one number at most warn. So do holes in recorder Parquet that has no shard column, and in raw lines with no shard whose subscriptions collide.",
   remedy:
     "The connector fell behind or reconnected, and the venue does not resend. Trades can often be fetched from the venue's REST API.",
   limits: {
