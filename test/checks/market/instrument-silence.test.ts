@@ -65,3 +65,10 @@ test("one that stops alone draws no alarm, and the rest of its day is an inciden
   ]);
   expect((await judge("kalshi", [closing[0], ...lines])).incidents).toEqual([]);
 });
+
+test("one whose whole books go on has not stopped", async () => {
+  const books = times(24, (n) => futures.snapshot(10 * n * MINUTE, [[4, 1]], [[5, 1]], { product_id: "PF_0" }));
+  const lines = pairs((id, minute) => id > 0 || minute < 100);
+  expect((await judge("kraken-futures", lines)).incidents).toHaveLength(1);
+  expect((await judge("kraken-futures", [...lines, ...books])).incidents).toEqual([]);
+});

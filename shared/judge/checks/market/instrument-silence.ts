@@ -4,6 +4,7 @@ import { MINUTE, SECOND, toIso } from "../../../base/time.js";
 import { clipped, count, counted, lasting, percent } from "../../../base/wording.js";
 import type { Finding } from "../../../model/verdict.js";
 import { aboutDataset, skip } from "../../../model/verdict.js";
+import { instrumentLog } from "../../chain/instrument-log.js";
 import { quietIn } from "../../config/quiet-hours.js";
 import { amount, defineCheck, rate } from "../check.js";
 import type { Life, Pause } from "../meters/lives.js";
@@ -80,6 +81,7 @@ export const instrumentSilence = defineCheck({
     minutes: amount(20, "A silent instrument was due to have data in this many minutes, or in 5 if most stop"),
   },
   measure(scan) {
+    scan.shared(instrumentLog);
     const ended = scan.shared(endings);
     return new Lives(scan, (id, time) => ended.explains(id, time), carriedOver(scan, "instrument_silence", lastHour));
   },
@@ -115,7 +117,12 @@ export const instrumentSilence = defineCheck({
       detail: describe(pause, why),
     });
     const unended = lastPauses.filter((pause) => !ended.states(pause.instrument, pause.end));
+    // A later snapshot shows that it was still recorded then.
     const alone = unended
+      .map((pause) => ({
+        ...pause,
+        end: Math.max(pause.end, scan.shared(instrumentLog).lastRow(pause.instrument) || 0),
+      }))
       .filter((pause) => isOverdue(pause))
       .sort((a, b) => b.minutes - a.minutes)
       .slice(0, MOST_ALONE)
@@ -163,11 +170,14 @@ export const instrumentSilence = defineCheck({
         return isLopsided || had >= Math.max(LEAST_HEARD, KEPT_PACE * others * (elapsed[to] - elapsed[at + 1]));
       });
     };
-    // A thin market takes a while to show itself. One that an earlier day knew is no new market.
+    // A thin market takes a while to show itself. One that had a price on an earlier day is no new market.
     const reach = Math.max(LEAST_PAUSE, USUAL_GAPS * median(established.map(({ meanGap }) => meanGap)));
-    const known = new Set(scan.opening?.instruments.map(({ instrument }) => names.idOf(instrument)));
+    const earlier = scan.opening?.instruments ?? [];
+    const priced = new Set(
+      earlier.flatMap(({ instrument, bid, ask, price }) => (bid || ask || price ? names.idOf(instrument) : [])),
+    );
     const opened = lives
-      .filter(({ instrument, start }) => start > live[0] + LEAST_PAUSE && !known.has(instrument))
+      .filter(({ instrument, start }) => start > live[0] + LEAST_PAUSE && !priced.has(instrument))
       .map(({ start }) => start)
       .sort((a, b) => a - b);
     const replacing = (at: number): number => {
@@ -202,7 +212,8 @@ export const instrumentSilence = defineCheck({
     // Whatever else is silent when most of those come back, or when the day ends, has most likely lost data too.
     const back = median(together.map(({ until }) => until));
     const heardOf = new Set(lives.map(({ instrument }) => instrument));
-    const unheard = [...known]
+    const unheard = earlier
+      .map(({ instrument }) => names.idOf(instrument))
       .filter((instrument) => !heardOf.has(instrument) && !ended.states(instrument, times[0]))
       .map((instrument) => ({ instrument, start: live[0], end: live[0], until: end, minutes: 0, meanGap: 0 }));
     const others = [...meter.pauses, ...unended, ...unheard.slice(0, MOST_ALONE)];
