@@ -61,12 +61,13 @@ export async function recordSchedule(seed: number, root: string) {
   }
 
   // Nothing follows the last day's last lines to show their loss, and nothing comes before the first day's first.
-  const somewhere = () => 100 + below(random, lines.length - 400);
+  const margin = Math.min(100, Math.floor(lines.length / 6));
+  const somewhere = () => margin + below(random, lines.length - 4 * margin);
   for (const fault of faults) {
     const at = somewhere();
     const midnight = lines.findIndex((line) => receivedAt(line) >= DAY_START + DAY_MS);
     const again = (count, to) =>
-      lines.slice(to - count, to).map((line) => ({ ...line, latency: receivedAt(lines[to]) - line.ms }));
+      lines.slice(Math.max(0, to - count), to).map((line) => ({ ...line, latency: receivedAt(lines[to]) - line.ms }));
     if (fault === "loss") lines.splice(at, 1);
     if (fault === "burst") lines.splice(at, 2 + below(random, 40));
     if (fault === "midnight") lines.splice(midnight - below(random, 10), 1 + below(random, 20));

@@ -68,8 +68,13 @@ it(`has no wrong moment outside incidents in ${SCHEDULES} schedules`, {
   const breaches = [];
   for (let seed = FIRST_SEED; seed < FIRST_SEED + SCHEDULES; seed++) {
     const root = tempFolder();
-    const schedule = await recordSchedule(seed, join(root, "raw"));
-    const promoted = await publish(root, schedule);
+    // One seed's error must not cost a long run the others.
+    const schedule = await recordSchedule(seed, join(root, "raw")).catch(
+      (error) => void breaches.push(`seed ${seed}: ${error.stack}`),
+    );
+    const promoted =
+      schedule && (await publish(root, schedule).catch((error) => void breaches.push(`seed ${seed}: ${error.stack}`)));
+    if (!promoted) continue;
     const about = `seed ${seed}, ${schedule.feed} from ${schedule.source} with ${schedule.faults}`;
     if (promoted.length < schedule.dates.length) breaches.push(`${about}: a day could not be released`);
     if (promoted.length === 0) continue;
