@@ -77,3 +77,12 @@ test("prediction markets are left alone", async () => {
   const lines = [0.1, 0.9, 0.1].map((price, n) => kalshi.trade(n, price));
   expect((await judge("kalshi", lines)).status).toBe("skip");
 });
+
+test.each([
+  [125, "pass"],
+  [101, "warn"],
+])("trades that bounce between 100 and 125, with the ask at %d: %s", async (ask, status) => {
+  const trades = times(2000, (n) => futures.trade(1000 * n, n === 900 || n === 903 ? 125 : 100));
+  const quotes = [futures.quote(890_000, 100, ask), futures.quote(910_000, 100, 101)];
+  expect((await judge("kraken-futures", [...trades, ...quotes])).status).toBe(status);
+});

@@ -29,10 +29,10 @@ describe("the feed", () => {
     expect(await silent(withGap(20, 1000))).toEqual([[null, HOUR, HOUR + 1000]]);
   });
 
-  test("a very thin feed may fall still for hours as it slows down", async () => {
-    const ticks = (step) => [...every(120, 0, 2 * HOUR), ...every(step, 5 * HOUR, 7 * HOUR - 1)];
-    expect(await silent(ticks(420), {}, 420)).toEqual([]);
-    expect(await silent(ticks(120), {}, 420)).toEqual([[null, 2 * HOUR, 5 * HOUR]]);
+  test("a very thin feed may fall still for three times as long", async () => {
+    const ticks = (until) => [...every(90, 0, 2 * HOUR), ...every(90, until * HOUR, 8 * HOUR - 1)];
+    expect(await silent(ticks(5.5), {}, 480)).toEqual([]);
+    expect(await silent(ticks(6), {}, 480)).toEqual([[null, 2 * HOUR, 6 * HOUR]]);
   });
 
   test("a burst counts once towards the pace", async () => {
@@ -99,6 +99,12 @@ describe("shards", () => {
       { waived: ["exchange_seq_gaps"] },
     );
     expect(resultOf(report, "silence").metrics.silences).toBe(silences);
+  });
+
+  test("a shard's one thin market may expire, and the rest of its day is an incident", async () => {
+    const report = await judge([...steady, ...every(90, 0, HOUR, { shard: 1 })]);
+    expect(findings(report)).toEqual({});
+    expect(rangesOf(report, "instrument_silence")).toMatchObject([["M1", HOUR - 3, expect.closeTo(3 * HOUR)]]);
   });
 
   test("a shard whose markets are decided has not died", async () => {

@@ -12,6 +12,7 @@ import { byName, carriedOver } from "../midnight.js";
 import { Evidence, leniently, type Spot, shown, spotOf } from "./evidence.js";
 import { OffBook } from "./off-book.js";
 import { replayedBooks } from "./replayed-books.js";
+import { WideSpreads } from "./wide-spreads.js";
 
 type Limits = Record<"max_jump" | "max_run" | "max_shift", number>;
 
@@ -41,6 +42,9 @@ type LastPrice = [id: number, price: number, isOld: boolean, other: number | nul
 /** An instrument's three numbers lie side by side. */
 const [SEEN, FIRST_AT, LAST_AT, WIDTH] = [0, 1, 2, 3];
 
+/** Past this many spikes, wide spreads are not asked to explain more. A sweep goes this far past a quote. */
+const [MOST_EXPLAINED, SWEEP] = [1000, 0.01];
+
 /** One kind of price, followed for each instrument. */
 class Series {
   judged = 0;
@@ -54,6 +58,7 @@ class Series {
   /** How many of `spikes` are prices at another scale. */
   rescaled = 0;
   private readonly opening = new Map<number, LastPrice>();
+  private readonly waiting: { spot: Spot; price: number; what: () => string }[] = [];
   /** Whole once `finish` has been called. */
   readonly closing: LastPrice[] = [];
 
@@ -61,6 +66,8 @@ class Series {
     readonly noun: string,
     private readonly limits: Limits,
     private readonly evidence: Evidence,
+    /** Those of the quotes and of the books. Only a trade can lie within one. */
+    private readonly spreads: readonly WideSpreads[] = [],
   ) {
     this.jump = leniently(limits.max_jump);
   }
@@ -89,6 +96,8 @@ class Series {
 
   /** No more prices will come. */
   finish(end: number): void {
+    for (const { spot, price, what } of this.waiting.splice(0))
+      if (!this.spreads.some((wide) => wide.holds(spot, price, SWEEP))) this.spike(spot, what);
     for (const [id, { base, prices }] of this.excursions) if (this.shifted(id, base, prices)) this.mark(id, prices);
     for (let id = 0; id < this.last.length; id++) {
       if (!(this.marks[WIDTH * id + SEEN] > 0)) continue;
@@ -179,12 +188,19 @@ class Series {
   private reverted({ base, prices }: Excursion, price: number): void {
     for (const { price: spike, spot } of prices) {
       if (!this.isAway(spike, price)) continue;
-      this.spikes++;
-      this.evidence.add(spot, () => {
+      const what = (): string => {
         const limit = percent(this.limits.max_jump);
         return `${this.noun} at ${shown(spike)} is over ${limit} from ${shown(base)} before it and ${shown(price)} after it`;
-      });
+      };
+      if (this.spreads.length > 0 && this.waiting.length < MOST_EXPLAINED)
+        this.waiting.push({ spot, price: spike, what });
+      else this.spike(spot, what);
     }
+  }
+
+  private spike(spot: Spot, what: () => string): void {
+    this.spikes++;
+    this.evidence.add(spot, what);
   }
 }
 
@@ -194,6 +210,8 @@ class Spikes implements Meter {
   readonly series: Record<"trades" | "quotes" | "books", Series>;
   private readonly tops: Tops;
   private readonly offBook: OffBook;
+  private readonly stated: WideSpreads;
+  private readonly rebuilt: WideSpreads;
 
   constructor(
     private readonly scan: Scan,
@@ -203,8 +221,15 @@ class Spikes implements Meter {
     this.offBook = new OffBook(scan);
     scan.shared(extent);
     this.tops = scan.shared(replayedBooks).tops;
-    const series = (noun: string): Series => new Series(noun, limits, this.evidence);
-    this.series = { trades: series("a trade"), quotes: series("a mid"), books: series("a book's mid") };
+    this.stated = new WideSpreads(limits.max_jump / 2);
+    this.rebuilt = new WideSpreads(limits.max_jump / 2);
+    const series = (noun: string, ...spreads: WideSpreads[]): Series =>
+      new Series(noun, limits, this.evidence, spreads);
+    this.series = {
+      trades: series("a trade", this.stated, this.rebuilt),
+      quotes: series("a mid"),
+      books: series("a book's mid"),
+    };
     const opening = carriedOver(scan, "price_spikes", lastPrices);
     for (const [kind, one] of Object.entries(this.series))
       for (const [name, ...rest] of opening?.[kind] ?? []) one.open([scan.names.idOf(name), ...rest]);
@@ -238,6 +263,7 @@ class Spikes implements Meter {
     const { length, instrument, bid_price, ask_price } = rows;
     for (let row = 0; row < length; row++) {
       if (!(bid_price[row] > 0 && ask_price[row] > 0)) continue;
+      this.stated.add(instrument[row], bid_price[row], ask_price[row], rows.time[row]);
       series.add(batch, rows, row, instrument[row], 0.5 * (bid_price[row] + ask_price[row]));
     }
   }
@@ -248,6 +274,7 @@ class Spikes implements Meter {
     const { length, row, bid, ask } = this.tops;
     for (let top = 0; top < length; top++) {
       const mid = 0.5 * (bid[top] + ask[top]);
+      this.rebuilt.add(instrument[row[top]], bid[top], ask[top], rows.time[row[top]]);
       // Between a cancel and its replacement, a thin book's next level can be anywhere.
       if (mid > 0 && ask[top] - bid[top] <= series.jump * mid)
         series.add(batch, rows, row[top], instrument[row[top]], mid);
@@ -261,7 +288,7 @@ export const priceSpikes = defineCheck({
   level: "market",
   about:
     "A trade or a mid that is far from its neighbours on both sides: the price jumps, and then reverts. Also a change of scale.",
-  rule: "Judged on the worst of trades, stated mids and rebuilt mids. A price that stays is a move, unless it has changed several times over: then every price counts until the old scale is back. Not for trades off the book, nor for prediction markets, where such jumps are real.",
+  rule: "Judged on the worst of trades, stated mids and rebuilt mids. A price that stays is a move, unless it has changed several times over: then every price counts until the old scale is back. Not for trades off the book or within a wide spread, nor for prediction markets, where such jumps are real.",
   remedy:
     "A misplaced decimal point, another instrument's price, or a real print in a thin market. The incidents table has each one.",
   limits: {

@@ -8,7 +8,7 @@ import type { Meter } from "../check.js";
 import { amount, defineCheck, duration } from "../check.js";
 import { forAllInstruments } from "../incidents.js";
 import { type Beat, momentsIn, Pulse } from "../meters/pulse.js";
-import { NO_TIMES, slots } from "../meters/slots.js";
+import { NO_TIMES, slots, slowestPace } from "../meters/slots.js";
 import { endings } from "./endings.js";
 
 type Limits = Record<"seconds" | "times_mean_gap" | "surrounding_seconds", number>;
@@ -49,7 +49,9 @@ function silences(who: string, beats: Beat[], span: Window, exempt: readonly Win
     if (!isLong(between)) continue;
     for (const gap of without(between, exempt).filter(isLong)) {
       const meanGap = meanGapAround(gap, next);
-      if (gap.end - gap.start >= limits.times_mean_gap * meanGap) found.push({ ...gap, who, meanGap });
+      const length = gap.end - gap.start;
+      if (length * (meanGap > MINUTE ? slowestPace(length) : 1) >= limits.times_mean_gap * meanGap)
+        found.push({ ...gap, who, meanGap });
     }
   }
   return found;
@@ -63,7 +65,7 @@ export const silence = defineCheck({
   title: "Silences",
   level: "market",
   about: "Stretches in which the feed, or one of its shards, sent no live data. Heartbeats and snapshots are not data.",
-  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. A feed with under a message a minute must also be too busy for ts_continuity to explain the gap. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
+  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. With under a message a minute, a gap of up to six hours must be three times as long again, as a thin market can fall still for a night. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
   remedy:
     "The socket stayed open while the venue sent nothing, or the connector was down. If the market is shut at those times, set quiet_hours in the config.",
   limits: {
@@ -87,15 +89,13 @@ export const silence = defineCheck({
       : { start: feed[0].first, end: feed[feed.length - 1].last };
     const quiet = quietIn(quietHours, span);
 
-    const ofFeed = silences("the feed", feed, span, quiet, limits).filter(
-      // A feed that has data in only some minutes can fall still for a night.
-      (gap) => gap.meanGap <= MINUTE || shared(slots).lacking(gap, [span]) > 0,
-    );
+    const ofFeed = silences("the feed", feed, span, quiet, limits);
     const exempt = union([...quiet, ...ofFeed]);
     const ofShards = shards.flatMap(({ shard, beats, handedOver }) => {
       const { last } = beats[beats.length - 1];
       const hasEnded = (): boolean => {
         const recent = meter.instrumentsOn(shard).filter((id) => shared(instrumentLog).lastRow(id) > last - HOUR);
+
         return 2 * recent.filter((id) => shared(endings).explains(id, last)).length > recent.length;
       };
       const life = { start: beats[0].first, end: handedOver >= last ? last : span.end };

@@ -13,9 +13,10 @@ import { NumberedSpans } from "./numbered-spans.js";
 
 export const SLOT = 15 * MINUTE;
 
-/** A hole is chance if fewer events than this were due in it. For up to a night, a market can slow to a third of its pace. */
+/** A hole is chance if fewer events than this were due in it. */
 const DUE_EVENTS = 12;
-const [NIGHT, NIGHT_PACE] = [6 * HOUR, 1 / 3];
+/** For up to a night, a market can slow to a third of its pace. */
+export const slowestPace = (length: number): number => (length > 6 * HOUR ? 1 : 1 / 3);
 const SLOT_MINUTES = SLOT / MINUTE;
 /** The pace is taken over this many slots on each side. */
 const AROUND = 8;
@@ -24,7 +25,7 @@ const AROUND = 8;
 function isChance(density: number, length: number): boolean {
   // A minute with data can hold several events, and the fuller the minutes are, the more.
   const perMinute = -Math.log(Math.max(0, 1 - density));
-  return perMinute * (length / MINUTE) * (length > NIGHT ? 1 : NIGHT_PACE) < DUE_EVENTS;
+  return perMinute * (length / MINUTE) * slowestPace(length) < DUE_EVENTS;
 }
 
 export interface Coverage {
