@@ -146,8 +146,8 @@ test("it agrees with a search of every quote for every trade", async () => {
 });
 
 test.each([
-  ["a run against a ticker", kalshi.quote(0, 0.4, 0.41), [3, 4, 6], [[180_000, 360_000]]],
-  ["single trades against a ticker", kalshi.quote(0, 0.4, 0.41), [3, 9], []],
+  ["a run against a ticker", kalshi.quote(0, 0.4, 0.41), [3, 4, 10], [[180_000, 600_000]]],
+  ["single trades against a ticker", kalshi.quote(0, 0.4, 0.41), [3, 10], []],
   ["a single trade against a book", kalshi.snapshot(0, [[0.4, 5]], [[0.59, 5]]), [3], [[180_000, 180_000]]],
 ])("15 cents off, within the limits: %s", async (_name, best, wrong, ranges) => {
   const result = await judge("kalshi", [

@@ -31,8 +31,8 @@ const MOST_SUSPECTS = 10_000;
 const NO_LINE = 2 ** 30;
 /** This many times the tolerance is beyond any lag of a quote. Real trades reach 12 cents from Kalshi's ticker. */
 const FAR = 5;
-/** A run of wrong trades goes on past this many that fit, as some do by chance. */
-const LUCKY = 2;
+/** A run of wrong trades goes on past this many that fit, as the fills of an order can by chance. */
+const LUCKY = 5;
 /** The fills of one order lie this close in time, and each is at most this many times the tolerance from the last. */
 const SWEEP_TIME = 10 * MILLISECOND;
 const SWEEP_STEP = 10;
