@@ -21,6 +21,7 @@ import { Trust } from "./trust.js";
 
 /** How long a book may be wrong where only the receive clock says which updates belong together. */
 const UNTIMED_GRACE = SECOND;
+const LONG_QUIET = 30 * MINUTE;
 
 // What is kept for each book: the two clocks of its last update, when that came, the latest exchange time of its changes
 // and then of its snapshots, and when its first snapshot came.
@@ -66,6 +67,8 @@ export class BookRebuild {
   readonly late: number[] = [];
   /** Books that were subscribed to anew after a long quiet. No update can show that they lost nothing in it. */
   readonly lapses: (Window & { id: number })[] = [];
+  /** Long quiets of a trusted book that ended in a snapshot with orders which no update had brought. */
+  readonly unannounced: (Window & { id: number })[] = [];
   /** By scope: the books that its next break will touch. */
   private readonly exposed = new Map<number, Set<number>>();
   private readonly rules: BookRules;
@@ -287,6 +290,10 @@ export class BookRebuild {
       if (!recurs && isOwn && time - start > MINUTE) this.lapses.push({ id, start, end: time });
     }
     if (depths !== null) taken.subscriptions = depths.acknowledge(batch.subscriptions, taken.subscriptions, line[from]);
+    const quiet = { id, start: this.times[TIMES * id + CAME], end: time };
+    if (time - quiet.start >= LONG_QUIET && batch.book.is_snapshot[from] === 1 && this.trust.trusts(id)) {
+      if (this.sides.lacksAny(id, side, levels, from + 1, to)) this.unannounced.push(quiet);
+    }
     let split = from + 1;
     while (split < to && side[split] === BID) split++;
     const inBids = this.sides.replace(2 * id + BID, levels, from + 1, split);

@@ -154,6 +154,18 @@ export class Sides {
     return levels;
   }
 
+  /** Whether one of these rows has a level that the instrument's book lacks, or has less of. No fill explains that. */
+  lacksAny(id: number, side: Int32Array, { price, size }: LevelRows, from: number, to: number): boolean {
+    const held = [2 * id, 2 * id + 1].map((key) => {
+      const levels = this.list(key);
+      return new Map(Array.from({ length: levels.length / 4 }, (_, n) => [levels[4 * n], levels[4 * n + 2]]));
+    });
+    // A size that was summed from deltas can be a hair from the nearest double.
+    for (let row = from; row < to; row++)
+      if (size[row] > (held[side[row]].get(price[row]) ?? 0) * (1 + 1e-12)) return true;
+    return false;
+  }
+
   /** Makes the side what `list` gave. */
   restore(key: number, levels: Float64Array): void {
     const length = levels.length / 4;

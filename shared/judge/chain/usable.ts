@@ -30,10 +30,10 @@ export class Usable {
   ) {
     this.length = lengthOf(without(window, quiet));
     // A market that had ended is not subscribed to again, so its book stays untrusted. That costs none of its rows.
-    // Nor does the silence of one that stopped alone, as an expired market does.
+    // Nor does the silence of one that stopped alone and for good, as an expired market does.
     const counted = incidents.flatMap((incident) => {
       const { check, severity, instrument, ts_start, ts_end } = incident;
-      if (check === "instrument_silence" && severity === "info") return [];
+      if (check === "instrument_silence" && severity === "info" && ts_end >= window.end - 1) return [];
       if (check !== "book_integrity" || instrument === null) return incident;
       const last = log.lastRow(names.idOf(instrument));
       if (last < ts_start + CLOCKS_APART) return [];

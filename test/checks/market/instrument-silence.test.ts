@@ -72,3 +72,36 @@ test("one whose whole books go on has not stopped", async () => {
   expect((await judge("kraken-futures", lines)).incidents).toHaveLength(1);
   expect((await judge("kraken-futures", [...lines, ...books])).incidents).toEqual([]);
 });
+
+test.each([
+  ["more at a price", [[4, 2]], 1],
+  ["a new price", [[3, 1]], 1],
+  ["the same book", [[4, 1]], 0],
+  ["only less, as after a fill", [], 0],
+])("a silence that ends in a snapshot with %s", async (_name, bids, expected) => {
+  const book = (minute, own) => futures.snapshot(minute * MINUTE, own, [[5, 1]], { product_id: "PF_0" });
+  for (const back of [200, 240]) {
+    const lines = pairs((id, minute) => id > 0 || minute < 100 || minute >= back);
+    const at = (minute) => lines.findIndex(({ time }) => time >= DAY_START + minute * MINUTE);
+    lines.splice(at(200), 0, book(200, bids));
+    lines.splice(at(99), 0, book(99, [[4, 1]]));
+    const { incidents } = await judge("kraken-futures", lines);
+    const hole = { instrument: "PF_0", ts_start: micros(99 * MINUTE - 3000), ts_end: micros(back * MINUTE) - 1 };
+    expect(incidents.filter(({ ts_start }) => ts_start < micros(199 * MINUTE))).toMatchObject(
+      times(expected, () => hole),
+    );
+  }
+});
+
+test("a loss that a snapshot has shown counts against the usable share", async () => {
+  const lines = hours(
+    2,
+    (id, minute) => id > 0 || minute < 100 || minute >= 200,
+    (ms, id) => futures.quote(ms, 4, 5, { product_id: `PF_${id}` }),
+  );
+  lines.splice(300, 0, futures.snapshot(200 * MINUTE, [[4, 2]], [[5, 1]], { product_id: "PF_0" }));
+  lines.splice(198, 0, futures.snapshot(99 * MINUTE, [[4, 1]], [[5, 1]], { product_id: "PF_0" }));
+  const { usable } = await judgeLines("kraken-futures", lines);
+  // 101 of 239 minutes, for the instrument that has 140 of 380 quotes.
+  expect(usable.quotes).toBeCloseTo(1 - (101 / 239) * (140 / 380), 2);
+});

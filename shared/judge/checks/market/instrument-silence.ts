@@ -11,6 +11,7 @@ import type { Life, Pause } from "../meters/lives.js";
 import { LEAST_PAUSE, Lives, lastHour, USUAL_GAPS } from "../meters/lives.js";
 import { carriedOver } from "../midnight.js";
 import { endings } from "./endings.js";
+import { replayedBooks } from "./replayed-books.js";
 
 /** An instrument has a pace once it has had data in this many minutes. */
 const ESTABLISHED = 10;
@@ -70,7 +71,7 @@ export const instrumentSilence = defineCheck({
   title: "Many instruments stop at once",
   level: "market",
   about: "Moments at which many instruments fall silent together, while the rest keep their pace.",
-  rule: "An instrument is silent after 30 minutes in which, at its own pace, it was due to have data. Markets that end do not count: those that settle, close or are decided, and as many as new ones replace. One that stops alone cannot be told from one that expired, so it draws no warning, but the rest of its day is an incident unless the venue has said that it ended. It never fails.",
+  rule: "An instrument is silent after 30 minutes in which, at its own pace, it was due to have data. Markets that end do not count: those that settle, close or are decided, and as many as new ones replace. One that stops alone cannot be told from one that expired, so it draws no warning, but the rest of its day is an incident unless the venue has said that it ended. So is a silence that ends in a snapshot with orders that no update brought. It never fails.",
   remedy:
     "One of several connections or subscriptions was dropped. Restart the connector. If these markets are shut at those times, set quiet_hours in the config.",
   limits: {
@@ -127,6 +128,12 @@ export const instrumentSilence = defineCheck({
       .sort((a, b) => b.minutes - a.minutes)
       .slice(0, MOST_ALONE)
       .map((pause) => incident(pause, "so it has ended or is no longer recorded"));
+    const lifeOf = new Map(established.map((life) => [life.instrument, life]));
+    for (const { id, start, end: until } of scan.shared(replayedBooks).rebuild.unannounced) {
+      const life = lifeOf.get(id);
+      const pause = life && { ...life, end: start, until };
+      if (pause && isOverdue(pause)) alone.push(incident(pause, "and then a snapshot shows that its book had changed"));
+    }
     if (established.length <= least) return { ...tooFew, incidents: alone };
 
     const unexplained = lastPauses.filter((pause) => !ended.explains(pause.instrument, pause.end));
