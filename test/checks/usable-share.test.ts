@@ -7,6 +7,7 @@ import { recorded, sampleEvents } from "../../shared/sample/day.js";
 import { DATE, DAY_START, stamp } from "../support/dataset.js";
 import { tempFolder } from "../support/folder.js";
 import { judgeDataset, judgePaths, resultOf } from "../support/judge.js";
+import { judgeChain } from "./after-days.js";
 import { micros, polymarket, times } from "./market/frames.js";
 import { every, frame, recorded as ticked } from "./timeline/frames.js";
 
@@ -90,6 +91,17 @@ test("after a loss, a ticker that sends only changes is in doubt until both side
   expect(incidents.filter(({ instrument }) => instrument)).toMatchObject([
     { affects: "quotes", ts_start: micros(55_000), ts_end: micros(300_000) - 1 },
   ]);
+
+  // Midnight falls between the loss and the next ask.
+  const late = frames
+    .map((frame) => ({ ...frame, ts: frame.ts + 86_190_000 }))
+    .map((frame, n) => stamp(frame, n + 1, frame.ts));
+  const doubts = async (days) =>
+    (await judgeChain("bybit", days))[1].incidents.filter(({ detail }) => /only what changed/.test(detail));
+  expect(await doubts([late.slice(0, 4).toSpliced(2, 1), late.slice(4)])).toMatchObject([
+    { ts_start: micros(86_395_000), ts_end: micros(86_490_000) - 1 },
+  ]);
+  expect(await doubts([late.slice(0, 4), late.slice(4)])).toEqual([]);
 });
 
 test("lines that the last file lacks are an incident, though no later number shows them", async () => {

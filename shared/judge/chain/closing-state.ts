@@ -65,6 +65,8 @@ const closingState = z.object({
     }),
   ),
   books: z.array(book),
+  /** Of a ticker that sends only changes: each side's price and size, and 1 if it has been sent since the last loss. */
+  changing_quotes: z.array(z.object({ instrument: z.string(), sides: z.array(n).length(6) })).default([]),
   /** The recorder's highest number, and the digest of each of the last lines up to it. */
   recorder: z.object({ high: n, marks: z.base64(), unstamped: n }).nullable(),
   scopes: z.array(

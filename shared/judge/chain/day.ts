@@ -123,6 +123,7 @@ export class ChainedDay {
       window,
       instruments: log.close(window),
       books: this.books.close((book) => log.isLive(book, window)),
+      changing_quotes: this.changes.close((id) => log.isLive(id, window)),
       recorder: recorder.close(),
       yes_priced: this.scan.ledger.pricing?.close(isKept) ?? {},
       ...exchange.close(isKept, (scope) => breaks.doubted(scope)),

@@ -41,3 +41,11 @@ test("a REST page is fetched long after its trades", async () => {
   const page = received(900_000, { trades: [{ ...trade, created_time: "2026-07-01T00:00:00Z" }] });
   expect((await judgeWith("clock_skew")("kalshi", [page])).status).toBe("skip");
 });
+
+test("a snapshot that comes while the clock is wrong is in an incident by its own time too", async () => {
+  const lines = times(100, (n) => received(60_000 * (n >= 40 && n < 70 ? n + 2 : n), futures.trade(60_000 * n, 5)));
+  lines.splice(90, 0, received(60_000 * 90, futures.snapshot(2000, [], [], { product_id: "PF_C" })));
+  lines.splice(50, 0, received(60_000 * 52, futures.snapshot(1000, [], [], { product_id: "PF_B" })));
+  const ofBooks = (await judge(lines)).incidents.filter(({ affects }) => affects === "book");
+  expect(ofBooks).toMatchObject([{ instrument: "PF_B", ts_start: micros(1000), ts_end: micros(1000) }]);
+});

@@ -29,6 +29,12 @@ describe("the feed", () => {
     expect(await silent(withGap(20, 1000))).toEqual([[null, HOUR, HOUR + 1000]]);
   });
 
+  test("one that is half as busy may fall still for four times as long", async () => {
+    const ticks = (gap) => [...every(40, 0, 2 * HOUR), ...every(40, 2 * HOUR + gap, 6 * HOUR - 1)];
+    expect(await silent(ticks(3800), {}, 360)).toEqual([]);
+    expect(await silent(ticks(4200), {}, 360)).toEqual([[null, 2 * HOUR, 2 * HOUR + 4200]]);
+  });
+
   test("a very thin feed may fall still for three times as long", async () => {
     const ticks = (until) => [...every(90, 0, 2 * HOUR), ...every(90, until * HOUR, 8 * HOUR - 1)];
     expect(await silent(ticks(5.5), {}, 480)).toEqual([]);

@@ -1,14 +1,18 @@
+import type { Window } from "../../../base/time.js";
 import { SECOND, toIso } from "../../../base/time.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
 import { defineCheck, duration, type Meter, rate, type Scan } from "../check.js";
-import { forAllInstruments } from "../incidents.js";
+import { forAllInstruments, MOST_INCIDENTS } from "../incidents.js";
 import { WrongClock } from "../meters/wrong-clock.js";
+import type { Spot } from "./evidence.js";
 import { shown, spotOf } from "./evidence.js";
 import { gradeFrom, Tally } from "./tally.js";
 
 class Skews extends Tally implements Meter {
   protected override certain = this.evidence;
   readonly clock = new WrongClock();
+  /** Snapshots' rows that came long after their own time. That is usual, and hides a wrong clock. */
+  private readonly dated: { spot: Spot; received: number }[] = [];
 
   constructor(
     scan: Scan,
@@ -27,14 +31,31 @@ class Skews extends Tally implements Meter {
     const most = this.seconds * SECOND;
     let judged = 0;
     for (let row = 0; row < length; row++) {
-      if (is_snapshot[row] === 1 || (isPaged !== null && isPaged[row] === 1)) continue;
       const skew = Math.abs(ts_recv[line[row]] - ts_event[row]);
+      if (is_snapshot[row] === 1 || (isPaged !== null && isPaged[row] === 1)) {
+        const isNew =
+          row === 0 || ts_event[row] !== ts_event[row - 1] || rows.instrument[row] !== rows.instrument[row - 1];
+        if (skew > most && isNew && this.bad > 0 && this.dated.length < MOST_INCIDENTS)
+          this.dated.push({ spot: spotOf(batch, rows, row), received: ts_recv[line[row]] });
+        continue;
+      }
       if (skew >= 0) judged++;
       if (skew > most) this.found(batch, rows, row);
       else if (skew >= 0) this.clock.addSound(ts_recv[line[row]]);
     }
     this.judged += judged;
     this.unjudged += length - judged;
+  }
+
+  /** The stretches in which the clock was wrong. A snapshot that came in one is marked at its own time too. */
+  finish(): Window[] {
+    const stretches = this.clock.stretches();
+    for (const { spot, received } of this.dated) {
+      const isIn = (time: number): boolean => stretches.some(({ start, end }) => time >= start && time <= end);
+      if (isIn(received) && !isIn(spot.time))
+        this.evidence.incident(spot, spot.time, () => "it was received while the clock was wrong");
+    }
+    return stretches;
   }
 
   private found(batch: Batch, rows: MarketRows, row: number): void {
@@ -71,8 +92,8 @@ export const clockSkew = defineCheck({
   judge(_scan, limits, meter) {
     if (meter.judged === 0) return meter.skip("no live row has both an exchange time and a receive time");
     const what = `rows were received over ${limits.max_skew} s from their exchange time`;
+    const stretches = meter.finish().map((stretch) => forAllInstruments(stretch, `all ${what}`));
     const verdict = meter.verdict(gradeFrom(meter.worstShare, limits), what, limits);
-    const stretches = meter.clock.stretches().map((stretch) => forAllInstruments(stretch, `all ${what}`));
     return { ...verdict, incidents: [...stretches, ...(verdict.incidents ?? [])] };
   },
 });

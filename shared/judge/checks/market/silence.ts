@@ -16,6 +16,8 @@ type Limits = Record<"seconds" | "times_mean_gap" | "surrounding_seconds", numbe
 /** One event sends many messages, and what answers it comes in the next few seconds. */
 const MOMENT_SECONDS = 5;
 
+const STEADY_GAP = 20 * SECOND;
+
 interface Silence extends Window {
   who: string;
   meanGap: number;
@@ -50,7 +52,8 @@ function silences(who: string, beats: Beat[], span: Window, exempt: readonly Win
     for (const gap of without(between, exempt).filter(isLong)) {
       const meanGap = meanGapAround(gap, next);
       const length = gap.end - gap.start;
-      if (length * (meanGap > MINUTE ? slowestPace(length) : 1) >= limits.times_mean_gap * meanGap)
+      // The thinner the stream, the more it can slow down.
+      if (length * Math.min(1, Math.max(slowestPace(length), STEADY_GAP / meanGap)) >= limits.times_mean_gap * meanGap)
         found.push({ ...gap, who, meanGap });
     }
   }
@@ -65,7 +68,7 @@ export const silence = defineCheck({
   title: "Silences",
   level: "market",
   about: "Stretches in which the feed, or one of its shards, sent no live data. Heartbeats and snapshots are not data.",
-  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. With under a message a minute, a gap of up to six hours must be three times as long again, as a thin market can fall still for a night. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
+  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. On a thin stream a gap of up to six hours must be longer still, up to three times at a message a minute, as a thin market can fall still for a night. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
   remedy:
     "The socket stayed open while the venue sent nothing, or the connector was down. If the market is shut at those times, set quiet_hours in the config.",
   limits: {

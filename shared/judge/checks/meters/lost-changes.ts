@@ -4,6 +4,8 @@ import type { Batch } from "../../../model/batch.js";
 import type { Finding } from "../../../model/verdict.js";
 import type { Breaks } from "../../chain/breaks.js";
 import { breaks } from "../../chain/breaks.js";
+import type { ClosingState } from "../../chain/closing-state.js";
+import { byInstrument } from "../../chain/closing-state.js";
 import type { Meter, Scan } from "../check.js";
 import { Incidents, MOST_INCIDENTS } from "../incidents.js";
 
@@ -25,6 +27,27 @@ export class LostChanges implements Meter {
   constructor(private readonly scan: Scan) {
     this.breaks = scan.shared(breaks);
     this.types = scan.venue.messages.filter(({ changesOnly }) => changesOnly).map(({ type }) => type);
+    if (!scan.opening) return;
+    // The first loss stands for all those of earlier days.
+    this.losses.push(scan.opening.window.end);
+    for (const { instrument, sides } of scan.opening.changing_quotes) {
+      const id = scan.names.idOf(instrument);
+      this.state = grown(this.state, 2 * SIDE * scan.names.size, Number.NaN);
+      this.state.set(sides, 2 * SIDE * id);
+    }
+  }
+
+  close(isKept: (id: number) => boolean): ClosingState["changing_quotes"] {
+    const ids = Array.from({ length: this.state.length / (2 * SIDE) }, (_, id) => id);
+    const sidesOf = (id: number): number[] =>
+      Array.from(this.state.subarray(2 * SIDE * id, 2 * SIDE * (id + 1)), (value, at) =>
+        at % SIDE === LOSSES ? Number(value === this.losses.length) : value,
+      );
+    return byInstrument(
+      ids
+        .filter((id) => this.outlived(id) >= 0 && isKept(id))
+        .map((id) => ({ instrument: this.scan.names.text(id), sides: sidesOf(id) })),
+    );
   }
 
   add({ quotes, exclusions }: Batch): void {
