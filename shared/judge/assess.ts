@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { toIso, toMicros } from "../base/time.js";
 import { PRODUCT_VERSION } from "../base/version.js";
 import { count } from "../base/wording.js";
@@ -146,6 +147,8 @@ async function assessSource(recording: Recording, options: AssessOptions): Promi
     const batch = ledger.add(inOrder.apply(decoded));
     runner.add(batch);
     await keep?.(batch, ledger.names, derived);
+    // Reading, gunzip and the other threads all wait for a turn of the event loop to be given their next piece.
+    if (workers.threads > 1) await setImmediate();
     if (ledger.names.size <= MAX_NAMES) continue;
     recording.faults.push({
       file: batch.place(0).file,

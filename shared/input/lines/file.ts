@@ -12,7 +12,8 @@ import { DamagedFile } from "./damage.js";
 import { inRanges } from "./head.js";
 import type { Surveyed } from "./survey.js";
 
-const BLOCKS_AHEAD = 4;
+/** With few threads few files are open, so each must be further ahead to keep the decoder at work. */
+const blocksAhead = (threads: number): number => (threads > 2 ? 4 : 6);
 
 /** For a block's columns. */
 const outputs = new BufferPool(3 * BLOCK_BYTES);
@@ -60,7 +61,7 @@ export class FileLines {
     private readonly isCrowded = false,
   ) {
     this.outputs = isCrowded ? smallOutputs : outputs;
-    this.ahead = new ReadAhead(this.decode(), isCrowded ? 1 : BLOCKS_AHEAD);
+    this.ahead = new ReadAhead(this.decode(), isCrowded ? 1 : blocksAhead(pass.workers.threads));
   }
 
   /** A batch holds until the next one is asked for. */
