@@ -1,11 +1,8 @@
 import type { z } from "zod";
-import { SECOND } from "../../base/time.js";
 import { compareText } from "../../base/wording.js";
+import { SEAM } from "../chain/breaks.js";
 import { carried } from "../chain/closing-state.js";
 import type { Scan } from "./check.js";
-
-/** Two part-day windows that meet at midnight can lie this far apart. */
-const SEAM = 2 * SECOND;
 
 /** Whether the recording goes on where the day before ended. After a gap, what was in force then says nothing. */
 const follows = ({ opening, recording: { window } }: Scan): boolean =>
