@@ -8,7 +8,7 @@ import { runInProcess } from "../support/cycle.js";
 import { DAY_START, NOW } from "../support/dataset.js";
 import { tempFolder } from "../support/folder.js";
 import { resultOf } from "../support/judge.js";
-import { HELD, KALSHI, rawDays, tablesOf } from "./days.js";
+import { asRevision, HELD, KALSHI, rawDays, tablesOf } from "./days.js";
 import { CANONICAL, filesIn, PROJECT, RAW_ROOT, WORK } from "./servers/cloud.js";
 import { status } from "./servers/grpc.js";
 import { connectionSeries } from "./servers/monitoring.js";
@@ -94,7 +94,7 @@ it("rejects and replays on a deployment", async () => {
     { id: KALSHI, state: "promoted", revision: 2 },
     { id: HELD, state: "quarantined", revision: 2 },
   ]);
-  expect(tablesOf(canonical)).toEqual(whole);
+  expect(tablesOf(canonical)).toEqual(asRevision(2, whole));
 });
 
 it.each([

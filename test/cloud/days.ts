@@ -23,3 +23,9 @@ export const tablesOf = (files: Iterable<[string, Buffer | { bytes: Buffer }]>) 
   Object.fromEntries(
     [...files].filter(([name]) => !name.startsWith("_")).map(([name, file]) => [name, sha256(file.bytes ?? file)]),
   );
+
+/** The same tables under the names of a later revision. */
+export const asRevision = (revision: number, tables: Record<string, string>) =>
+  Object.fromEntries(
+    Object.entries(tables).map(([name, sum]) => [name.replace(".parquet", `-r${revision}.parquet`), sum]),
+  );

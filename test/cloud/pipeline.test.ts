@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { readJson } from "../../shared/model/objects.js";
 import { runInProcess } from "../support/cycle.js";
 import { DATE } from "../support/dataset.js";
-import { HELD, KALSHI, KRAKEN, rawDays, tablesOf } from "./days.js";
+import { asRevision, HELD, KALSHI, KRAKEN, rawDays, tablesOf } from "./days.js";
 import { functionOf } from "./functions.js";
 import { CANONICAL, filesIn, RAW, WORK } from "./servers/cloud.js";
 import { status } from "./servers/grpc.js";
@@ -179,7 +179,7 @@ describe("a raw file that is replaced", () => {
 
     await subscriptions.tick().drain();
     expect(await platform.state.get(KALSHI)).toMatchObject({ state: "promoted", published_revision: 2 });
-    expect(tables()).toEqual(await localTables(after));
+    expect(tables()).toEqual(asRevision(2, await localTables(after)));
   });
 
   it("while validate reads it is judged afresh, with nothing of the old one", async () => {

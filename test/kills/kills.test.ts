@@ -25,7 +25,9 @@ describe.each([
 ])("a run that gets %s", (strike, count) => {
   it.each(scene.moments(count))("at step %i is finished by the next", async (at) => {
     const workspace = scene.workspace();
-    expect((await scene.run(workspace, { strike, at })).signal).toBe(strike);
+    const { signal, stderr } = await scene.run(workspace, { strike, at });
+    // Two days at once can take a tenth fewer steps in one run than in another.
+    expect(signal).toBe(at < 0.85 * scene.steps || stderr.includes("struck") ? strike : null);
     await scene.expectNextRunFinishes(workspace);
   });
 });

@@ -45,11 +45,13 @@ test.each(["kalshi", "kraken", "polymarket", "binance"] as const)(
     const report = await judgePaths(folder);
     expect(report.source).toBe("parquet");
     // So few lines leave quiet slots empty, and the trades on either side of a reconnect many minutes apart.
-    const { ts_continuity, data_coverage, usable_share, ...rest } = findings(report);
+    const { ts_continuity, data_coverage, ...rest } = findings(report);
     expect(rest).toEqual({});
-    expect(usable_share).toBe(report.usable.trades < 0.99 ? "warn" : undefined);
+
     expect(report.usable.trades).toBeGreaterThan(0.97);
-    expect(report.incidents.filter(({ detail }) => !/^a reconnect|the numbers start again/.test(detail))).toEqual([]);
+    expect(
+      report.incidents.filter(({ detail }) => !/^a reconnect|the numbers start again|so it has ended/.test(detail)),
+    ).toEqual([]);
   },
 );
 

@@ -29,14 +29,16 @@ describe("the feed", () => {
     expect(await silent(withGap(20, 1000))).toEqual([[null, HOUR, HOUR + 1000]]);
   });
 
-  test("one that is half as busy may fall still for four times as long", async () => {
-    const ticks = (gap) => [...every(40, 0, 2 * HOUR), ...every(40, 2 * HOUR + gap, 6 * HOUR - 1)];
-    expect(await silent(ticks(3800), {}, 360)).toEqual([]);
-    expect(await silent(ticks(4200), {}, 360)).toEqual([[null, 2 * HOUR, 2 * HOUR + 4200]]);
+  test("one that is half as busy may fall still for three times as long, unless it is steady", async () => {
+    const steady = (gap) => [...every(40, 0, 2 * HOUR), ...every(40, 2 * HOUR + gap, 6 * HOUR - 1)];
+    const ticks = (gap) => steady(gap).toSpliced(170, 1);
+    expect(await silent(steady(2800), {}, 360)).toEqual([[null, 2 * HOUR, 2 * HOUR + 2800]]);
+    expect(await silent(ticks(2800), {}, 360)).toEqual([]);
+    expect(await silent(ticks(3200), {}, 360)).toEqual([[null, 2 * HOUR, 2 * HOUR + 3200]]);
   });
 
   test("a very thin feed may fall still for three times as long", async () => {
-    const ticks = (until) => [...every(90, 0, 2 * HOUR), ...every(90, until * HOUR, 8 * HOUR - 1)];
+    const ticks = (until) => [...every(90, 0, 2 * HOUR), ...every(90, until * HOUR, 8 * HOUR - 1)].toSpliced(70, 1);
     expect(await silent(ticks(5.5), {}, 480)).toEqual([]);
     expect(await silent(ticks(6), {}, 480)).toEqual([[null, 2 * HOUR, 6 * HOUR]]);
   });

@@ -16,7 +16,9 @@ type Limits = Record<"seconds" | "times_mean_gap" | "surrounding_seconds", numbe
 /** One event sends many messages, and what answers it comes in the next few seconds. */
 const MOMENT_SECONDS = 5;
 
-const STEADY_GAP = 20 * SECOND;
+const BUSY_GAP = 20 * SECOND;
+/** Fewer pauses can be alike by chance. */
+const STEADY_PAUSES = 30;
 
 interface Silence extends Window {
   who: string;
@@ -45,6 +47,14 @@ function silences(who: string, beats: Beat[], span: Window, exempt: readonly Win
     );
   }
 
+  /** Whether data came like clockwork around the gap before beat `next`. Such a stream can end, but not slow down. */
+  function isSteady(gap: Window, next: number, meanGap: number): boolean {
+    const pauses = beats.flatMap(({ first }, at) =>
+      at > 0 && at !== next && first > gap.start - reach && first < gap.end + reach ? first - beats[at - 1].last : [],
+    );
+    return next < beats.length && pauses.length >= STEADY_PAUSES && pauses.every((pause) => pause < 1.5 * meanGap);
+  }
+
   const found: Silence[] = [];
   for (let next = 0; next <= beats.length; next++) {
     const between = { start: beats[next - 1]?.last ?? span.start, end: beats[next]?.first ?? span.end };
@@ -53,7 +63,9 @@ function silences(who: string, beats: Beat[], span: Window, exempt: readonly Win
       const meanGap = meanGapAround(gap, next);
       const length = gap.end - gap.start;
       // The thinner the stream, the more it can slow down.
-      if (length * Math.min(1, Math.max(slowestPace(length), STEADY_GAP / meanGap)) >= limits.times_mean_gap * meanGap)
+      const pace = Math.max(slowestPace(length), meanGap > MINUTE ? 0 : meanGap > BUSY_GAP ? 2 / 3 : 1);
+      const least = limits.times_mean_gap * meanGap;
+      if (length * pace >= least || (length >= least && isSteady(gap, next, meanGap)))
         found.push({ ...gap, who, meanGap });
     }
   }
@@ -68,7 +80,7 @@ export const silence = defineCheck({
   title: "Silences",
   level: "market",
   about: "Stretches in which the feed, or one of its shards, sent no live data. Heartbeats and snapshots are not data.",
-  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. On a thin stream a gap of up to six hours must be longer still, up to three times at a message a minute, as a thin market can fall still for a night. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
+  rule: "A gap warns when it is long both outright and against the mean gap in the hours around it. Messages within the same five seconds count as one, since one event can send many. On a thin stream that does not come like clockwork, a gap of up to six hours must be longer still, by half past a mean gap of 20 seconds and threefold past one of a minute, as a thin market can fall still for a night. Quiet hours are exempt, as is a shard before its first message, after its instruments have ended or moved to another, or while its numbers go on unbroken. It never fails.",
   remedy:
     "The socket stayed open while the venue sent nothing, or the connector was down. If the market is shut at those times, set quiet_hours in the config.",
   limits: {

@@ -25,12 +25,14 @@ export const tsContinuity = defineCheck({
     const share = empty / total;
     const numbers = `${count(empty)} of ${count(total)}; ${limitsText(limits.warn, limits.fail)}`;
     const status = grade(share > limits.fail, share > 0 && share >= limits.warn);
+    const holes = status === "pass" ? [] : coverage.holes.map((hole) => ({ ...hole, why: "no live data came" }));
     return {
       status,
       detail: `${percent(share)} of 15-minute slots are empty (${numbers})${explainedText(coverage)}`,
       metrics: { rate: share, empty, explained: coverage.explained, slots: total },
       samples,
-      incidents: status === "pass" ? [] : coverage.holes.map((hole) => forAllInstruments(hole, "no live data came")),
+      incidents: holes.map((hole) => forAllInstruments(hole, hole.why)),
+      holes,
     };
   },
 });
