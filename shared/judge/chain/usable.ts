@@ -10,7 +10,7 @@ import { AFFECTED } from "../../model/tables.js";
 import type { InstrumentLog } from "./instrument-log.js";
 
 /** An incident begins by the earlier of two clocks, so the row before it can seem to lie this far inside. */
-const CLOCKS_APART = 5 * SECOND;
+export const CLOCKS_APART = 5 * SECOND;
 /** An instrument that has no row for this long, and none later, is taken to have ended. */
 const ENDED = HOUR;
 

@@ -1,16 +1,13 @@
 import { grown } from "../../../base/bytes.js";
-import { SECOND } from "../../../base/time.js";
 import type { Batch } from "../../../model/batch.js";
 import type { Finding } from "../../../model/verdict.js";
 import type { Breaks } from "../../chain/breaks.js";
 import { breaks } from "../../chain/breaks.js";
 import type { ClosingState } from "../../chain/closing-state.js";
 import { byInstrument } from "../../chain/closing-state.js";
+import { CLOCKS_APART } from "../../chain/usable.js";
 import type { Meter, Scan } from "../check.js";
 import { Incidents, MOST_INCIDENTS } from "../incidents.js";
-
-/** A lost row's exchange time is within this of the receive times around it. */
-const CLOCKS_APART = 5 * SECOND;
 
 // What is kept for each side of an instrument: its price and size, and how many losses had come when they last changed.
 const [PRICE, SIZE, LOSSES, SIDE] = [0, 1, 2, 3];
