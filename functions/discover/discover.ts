@@ -7,7 +7,8 @@ import type { Context } from "../../shared/lifecycle/context.js";
 import { dispatch, resend, submit } from "../../shared/lifecycle/dispatch.js";
 import { migration } from "../../shared/lifecycle/migration.js";
 import type { StateFilter } from "../../shared/lifecycle/ports.js";
-import { isAhead, listRecorded, recovery, UNSEEN } from "../../shared/lifecycle/recovery.js";
+import { isInDoubt, listRecorded, recovery, UNSEEN } from "../../shared/lifecycle/recovery.js";
+import { lateRejection } from "../../shared/lifecycle/rejection.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { isMigration } from "../../shared/lifecycle/state.js";
 import type { Summary } from "../../shared/lifecycle/summary.js";
@@ -80,9 +81,7 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
   const listed = [...new Set([...sightings.keys(), ...newcomers.keys(), ...stillAbsent])].filter(wanted);
   const cycle: Cycle = { listed, discovered: [], driven: [], redriven: [], errors: [] };
 
-  const doubtful = new Set(
-    [...recorded].flatMap(([id, found]) => (isAhead(found, summaries.get(id)) || found.markers.length > 0 ? id : [])),
-  );
+  const doubtful = new Set([...recorded].flatMap(([id, found]) => (isInDoubt(found, summaries.get(id)) ? id : [])));
 
   const visit = async (id: string): Promise<void> => {
     const state = pending.get(id) ?? (known.has(id) ? await platform.state.get(id) : undefined);
@@ -105,13 +104,15 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
       await submit(context, change);
       if (!stageOf(change.next)) return;
       if (!state) cycle.discovered.push(id);
-      if (isMigration(change.next)) cycle.redriven.push(id);
+      if (isMigration(change.next) || change.next.request?.kind === "reject") cycle.redriven.push(id);
     }
     cycle.driven.push(id);
   };
   // State is rebuilt whatever the request leaves out, since a day's verdict rests on the days before it.
   // So is every table migrated, since one day in the old schema spoils a glob over them all.
-  const outdated = [...summaries].flatMap(([id, { isOutdated }]) => (isOutdated ? id : []));
+  const outdated = [...summaries].flatMap(([id, { isOutdated, owesRejection }]) =>
+    isOutdated || owesRejection ? id : [],
+  );
   const asked = [...changed, ...newcomers.keys(), ...pending.keys(), ...unlinkedDays(summaries)].filter(wanted);
   const ids = [...new Set([...withDaysBefore(asked, summaries), ...doubtful, ...outdated])].sort();
   await mapConcurrently(ids, PARALLEL_REQUESTS, (id) =>
@@ -134,7 +135,7 @@ function withDaysBefore(ids: readonly string[], summaries: ReadonlyMap<string, S
 
 /** What a dataset needs on which no stage is at work. A migration comes first, since a new revision may be held. */
 async function nextFor(context: Context, state: DatasetState, sighting: Sighting | undefined, isWanted: boolean) {
-  const migrating = await migration(context, state);
+  const migrating = (await migration(context, state)) ?? (await lateRejection(context, state));
   if (migrating || !isWanted) return migrating;
   return (await review(context, state, sighting)) ?? relinking(context, state);
 }

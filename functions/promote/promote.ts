@@ -6,12 +6,12 @@ import { afterMigration } from "../../shared/lifecycle/migration.js";
 import { newOvernight } from "../../shared/lifecycle/overnight.js";
 import { describeFailures, describePass, holdFor, summaryOf, waivedChecks } from "../../shared/lifecycle/policy.js";
 import { type PromotionRecord, RECORD_FORMAT } from "../../shared/lifecycle/record.js";
-import { findReport, keptReportName, loadReport, storeReport } from "../../shared/lifecycle/reports.js";
+import { findReport, keepReport, loadReport, storeReport } from "../../shared/lifecycle/reports.js";
 import { mapStagedParts, stagedParts, validateAgain } from "../../shared/lifecycle/staged-parts.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
 import { isMigration } from "../../shared/lifecycle/state.js";
 import { NO_FAILURES } from "../../shared/lifecycle/transitions.js";
-import { inFolder, jsonBytes, readBytes, sha256, writeNamedByContent } from "../../shared/model/objects.js";
+import { inFolder, jsonBytes, readBytes, sha256 } from "../../shared/model/objects.js";
 import type { Report } from "../../shared/model/report.js";
 import { marketRows } from "../../shared/model/report.js";
 import { mergeResults, overallStatus } from "../../shared/model/result.js";
@@ -19,6 +19,7 @@ import { inspectParquetTask } from "../../shared/parquet/tasks.js";
 import { markerName, partName, recordName, tableFolder } from "../../shared/tables/layout.js";
 import type { StagedPart } from "../../shared/tables/staged.js";
 import { judgeReadBack } from "./gate.js";
+import { reject } from "./reject.js";
 import { applyIntent, type Copy, planReplacement, writeOnce } from "./tables.js";
 import { restore, revoke } from "./withdraw.js";
 
@@ -27,6 +28,7 @@ export const promote = (context: Context, message: StageMessage): Promise<void> 
   runStage(context, "promote", message, async (attempt) => {
     if (attempt.state.request?.kind === "revoke") return revoke(attempt);
     if (attempt.state.intent && attempt.state.state !== "promotable") return restore(attempt);
+    if (attempt.state.request?.kind === "reject") return reject(attempt);
     if (attempt.state.overnight_due) return tellDayBefore(attempt);
     if (attempt.state.state === "normalized") await admit(attempt);
     if (attempt.state.state === "promotable") await publish(attempt);
@@ -97,7 +99,7 @@ async function publish(attempt: Attempt): Promise<void> {
     await writeOnce(platform.canonical, marker, new Uint8Array());
     await applyIntent(platform, intent);
     await keepOvernight(attempt, report);
-    await writeNamedByContent(platform.canonical, keptReportName(attempt.state.report as string), jsonBytes(report));
+    await keepReport(platform, attempt.state.report as string, report);
     await keepClosing(platform, attempt.state.closing);
     await attempt.commit(attempt.change().set({ intent: { ...intent, applied: true } }));
   }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { UsageError } from "../base/errors.js";
 import { listed } from "../base/wording.js";
 import { type Action, MESSAGE_VERSION, type Stage, type StageMessage } from "./messages.js";
+import { closeRejected } from "./rejection.js";
 import type { DatasetState } from "./state.js";
 import { isMigration } from "./state.js";
 import { Change, isHeld, NO_FAILURES, stageOf } from "./transitions.js";
@@ -70,7 +71,7 @@ export function changeFor(state: DatasetState, action: Action, now: Date): Chang
     case "release":
       return release(change, action);
     case "reject":
-      return change.to("rejected", action.reason).set({ closed_by_operator: true });
+      return closeRejected(change.to("rejected", action.reason), { ...action, at: change.next.updated_at });
     case "revoke":
       return revoke(change, action);
     case "replay":

@@ -14,6 +14,7 @@ import type { Jobs } from "./ports.js";
 import { catchUp } from "./recovery.js";
 import { isStaged, newToken, stagingOf } from "./staging.js";
 import type { DatasetState } from "./state.js";
+import { isClosingRequest } from "./state.js";
 import { Change, stageOf } from "./transitions.js";
 
 /** A failure that is stored, and that discover will take up. Its message need not come again. */
@@ -145,7 +146,7 @@ function countFailure({ context, stage }: Attempt, change: Change, error: string
   // Tables that are whole, or are being put back or emptied, cannot be left so: that work is tried until it is done.
   const mustFinish =
     next.overnight_due ||
-    next.request?.kind === "revoke" ||
+    isClosingRequest(next.request) ||
     (next.intent !== null && (next.intent.applied || next.state !== "promotable"));
   if (mustFinish || attempts < max_attempts || !(isLasting || isHopeless)) return false;
   if (next.request) change.answer(`the replay was given up: ${failed}`);

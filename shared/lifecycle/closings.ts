@@ -38,7 +38,7 @@ async function readClosing(store: ObjectReader, name: string) {
 
 type Stores = Pick<Platform, "work" | "canonical">;
 
-/** Promote keeps a published day's closing state in canonical storage too, where it is as safe as the record. */
+/** Promote keeps a published or rejected day's closing state in canonical storage too, where it is as safe as the record. */
 export async function keepClosing({ work, canonical }: Stores, name: string | null): Promise<void> {
   const found = name && (await readClosing(work, name));
   if (found) await writeNamedByContent(canonical, keptReportName(name), found.bytes);

@@ -5,7 +5,7 @@ import { findStored, readJson } from "../model/objects.js";
 import { lineCounts, rawFile, usableShares } from "../model/report.js";
 import type { ObjectReader } from "../model/store.js";
 import { TABLE_NAMES } from "../model/tables.js";
-import { recordName, revocationName } from "../tables/layout.js";
+import { recordName, rejectionName, revocationName } from "../tables/layout.js";
 import { waiver } from "./state.js";
 
 export const RECORD_FORMAT = 1;
@@ -62,3 +62,24 @@ export const findRevocation = (
   revision: number,
 ): Promise<z.infer<typeof revocation> | undefined> =>
   findStored(canonical, revocationName(dataset, revision), revocation);
+
+const rejection = z.object({
+  format: z.literal(RECORD_FORMAT),
+  id: z.string(),
+  revision: z.number(),
+  rejected_at: z.string(),
+  actor: z.string(),
+  reason: z.string(),
+  /** As in a promotion record. The next day opens from a rejected day's closing state too. */
+  report: z.string().nullable(),
+  opened_from: z.string().nullable(),
+  closing: z.string().nullable(),
+});
+
+export type Rejection = z.infer<typeof rejection>;
+
+export const findRejection = (
+  canonical: ObjectReader,
+  dataset: Identity,
+  revision: number,
+): Promise<Rejection | undefined> => findStored(canonical, rejectionName(dataset, revision), rejection);

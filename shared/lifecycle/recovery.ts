@@ -11,7 +11,7 @@ import type { Context } from "./context.js";
 import { describePass, summaryOf } from "./policy.js";
 import type { Platform } from "./ports.js";
 import type { PromotionRecord } from "./record.js";
-import { findRecord, findRevocation } from "./record.js";
+import { findRecord, findRejection, findRevocation } from "./record.js";
 import { findReport } from "./reports.js";
 import type { DatasetState } from "./state.js";
 import type { Summary } from "./summary.js";
@@ -19,8 +19,8 @@ import { positionOf, summarize } from "./summary.js";
 import { Change } from "./transitions.js";
 
 /**
- * The promotion records and revocations are the authority on what is published. State that was lost, or restored from
- * an older backup, is brought up to them here.
+ * The promotion records, revocations and rejections are the authority on what is published and what may not be. State
+ * that was lost, or restored from an older backup, is brought up to them here.
  */
 
 const ACTOR = "recovery";
@@ -34,6 +34,8 @@ export interface Recorded {
   /** The newest revision that was promoted, or 0. */
   revision: number;
   isRevoked: boolean;
+  /** The newest revision that an operator rejected, or 0. */
+  rejected: number;
   markers: ObjectInfo[];
 }
 
@@ -44,10 +46,11 @@ export async function listRecorded(canonical: ObjectReader, folder: string): Pro
     const name = parseRecordName(object.name);
     if (!name) continue;
     const { dataset, kind, revision } = name;
-    const entry = found.get(dataset.id) ?? { dataset, revision: 0, isRevoked: false, markers: [] };
+    const entry = found.get(dataset.id) ?? { dataset, revision: 0, isRevoked: false, rejected: 0, markers: [] };
     found.set(dataset.id, entry);
     const isRevoked = kind === "revoked";
     if (kind === "changing") entry.markers.push(object);
+    else if (kind === "rejected") entry.rejected = Math.max(entry.rejected, revision);
     else if (positionOf(revision, isRevoked) > positionOf(entry.revision, entry.isRevoked)) {
       Object.assign(entry, { revision, isRevoked });
     }
@@ -58,8 +61,15 @@ export async function listRecorded(canonical: ObjectReader, folder: string): Pro
 export const recordedOf = async (canonical: ObjectReader, dataset: Identity): Promise<Recorded | undefined> =>
   (await listRecorded(canonical, recordFolder(dataset))).get(dataset.id);
 
-export const isAhead = ({ revision, isRevoked }: Recorded, summary: Summary | undefined): boolean =>
+const hasNewRecord = ({ revision, isRevoked }: Recorded, summary: Summary | undefined): boolean =>
   positionOf(revision, isRevoked) > (summary?.records ?? 0);
+
+/** A rejection stands until a later revision is promoted. */
+const hasNewRejection = ({ revision, rejected }: Recorded, known = 0): boolean => rejected > Math.max(revision, known);
+
+/** Whether the state may be behind the records, or the tables half-changed. */
+export const isInDoubt = (recorded: Recorded, summary: Summary | undefined): boolean =>
+  hasNewRecord(recorded, summary) || hasNewRejection(recorded, summary?.rejected) || recorded.markers.length > 0;
 
 /** Promote writes a record or a revocation just before it stores the state that says so. */
 async function isBeingWritten(canonical: ObjectReader, state: DatasetState, recorded: Recorded): Promise<boolean> {
@@ -131,14 +141,36 @@ async function adopt(platform: Platform, change: Change, { dataset, revision, is
   change.set({ closed_by_operator: true, request: { kind: "revoke", actor, reason, at: revoked_at } });
 }
 
+async function adoptRejection(platform: Platform, change: Change, { dataset, rejected }: Recorded): Promise<void> {
+  const found = await findRejection(platform.canonical, dataset, rejected);
+  const {
+    actor = ACTOR,
+    reason = "its rejection cannot be read",
+    rejected_at: at = change.next.updated_at,
+  } = found ?? {};
+  const report = found?.report ? await findReport(platform, found.report) : undefined;
+  const { request } = change.next;
+  change.recoverRejection(rejected, { actor, reason, at }).set({
+    report: found?.report ?? null,
+    judged: report ? summaryOf(report) : null,
+    closing: found?.closing ?? null,
+    linked_to: found?.opened_from ?? null,
+    request: request?.kind === "revoke" ? request : null,
+  });
+}
+
 /** The change that brings a state up to the records, if it is behind. The state is read first, and the records then. */
 export async function recovery(context: Context, state: DatasetState): Promise<Change | undefined> {
   const { platform } = context;
   const recorded = await recordedOf(platform.canonical, state);
   if (!recorded) return undefined;
   const change = new Change(state, ACTOR, context.now()).set({ claim: null });
-  const isBehind = isAhead(recorded, summarize(state)) && !(await isBeingWritten(platform.canonical, state, recorded));
-  if (isBehind) await adopt(platform, change, recorded);
+  const lacksRecord =
+    hasNewRecord(recorded, summarize(state)) && !(await isBeingWritten(platform.canonical, state, recorded));
+  if (lacksRecord) await adopt(platform, change, recorded);
+  const lacksRejection = hasNewRejection(recorded, change.next.rejected_revision);
+  if (lacksRejection) await adoptRejection(platform, change, recorded);
+  const isBehind = lacksRecord || lacksRejection;
   const { intent, request, published_revision: revision, updated_at: at } = change.next;
   if (recorded.markers.length === 0 || intent || request?.kind === "revoke") return isBehind ? change : undefined;
   // An intent with no steps has promote put the tables back to the published revision.

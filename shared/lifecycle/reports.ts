@@ -13,8 +13,11 @@ export async function storeReport(work: ObjectStore, state: DatasetState, docume
   return name;
 }
 
-/** Promote keeps a published revision's report in canonical storage too, where it is as safe as the record. */
+/** Promote keeps a published or rejected revision's report in canonical storage too, where it is as safe as the record. */
 export const keptReportName = (name: string): string => `_${name}`;
+
+export const keepReport = ({ canonical }: { canonical: ObjectStore }, name: string, report: Report): Promise<void> =>
+  writeNamedByContent(canonical, keptReportName(name), jsonBytes(report));
 
 type Stores = Record<"work" | "canonical", ObjectReader>;
 

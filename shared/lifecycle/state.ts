@@ -56,12 +56,19 @@ export type Intent = z.infer<typeof intent>;
 
 /** What an operator, or a change in the day before, asked for that a stage has yet to carry out. */
 const request = z.object({
-  kind: z.enum(["revoke", "replay", "chain"]),
+  kind: z.enum(["revoke", "reject", "replay", "chain"]),
   actor: z.string(),
   reason: z.string(),
   at: z.string(),
 });
 export type Request = z.infer<typeof request>;
+
+/** Who decided something, why and when. */
+export type Signed = Omit<Request, "kind">;
+
+/** These requests end in a file beside the promotion records, so they are promote's, and are never given up. */
+export const isClosingRequest = (asked: Request | null): boolean =>
+  asked?.kind === "revoke" || asked?.kind === "reject";
 
 export const datasetState = z.object({
   format: z.literal(STATE_FORMAT),
@@ -87,6 +94,10 @@ export const datasetState = z.object({
       schema_version: z.string().default("1"),
     })
     .nullable(),
+  /** The newest revision that was revoked. Null if none was, and in a state from before 0.3.0. */
+  revoked_revision: n.nullable().default(null),
+  /** The newest revision whose rejection by an operator is, or is about to be, beside the promotion records. */
+  rejected_revision: n.default(0),
   /** Of any revision. The service level is measured to here. */
   first_promoted_at: z.string().nullable(),
 

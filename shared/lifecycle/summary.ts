@@ -1,5 +1,6 @@
 import { SCHEMA_VERSION } from "../model/tables.js";
 import { digestOfClosing } from "./closings.js";
+import { owesRejection } from "./rejection.js";
 import type { DatasetState } from "./state.js";
 import { isMigration } from "./state.js";
 import { isGivenUp, stageOf } from "./transitions.js";
@@ -9,6 +10,9 @@ export interface Summary {
   listing: string;
   /** How far into the dataset's promotion records its state has come. See `positionOf`. */
   records: number;
+  /** The newest rejection that its state knows of, and whether one is yet to be written down. */
+  rejected: number;
+  owesRejection: boolean;
   /** Whether a stage's work waits for room, or takes some up. Work that is failing takes none. */
   work: "none" | "queued" | "sent";
   /** Whether validate has yet to give it a closing state, and whether for the first time. */
@@ -24,10 +28,16 @@ export interface Summary {
 /** Records come in one order: revision 1, perhaps its revocation, revision 2, and so on. This numbers them. */
 export const positionOf = (revision: number, isRevoked: boolean): number => 2 * revision + Number(isRevoked);
 
-function recordsKnown({ state, revision, published_revision, first_promoted_at }: DatasetState): number {
+function recordsKnown({
+  state,
+  revision,
+  published_revision,
+  revoked_revision,
+  first_promoted_at,
+}: DatasetState): number {
   if (published_revision !== null) return positionOf(published_revision, false);
   if (first_promoted_at === null) return 0;
-  return positionOf(state === "revoked" ? revision : revision - 1, true);
+  return positionOf(revoked_revision ?? (state === "revoked" ? revision : revision - 1), true);
 }
 
 function judgingOf(state: DatasetState): Summary["judging"] {
@@ -45,5 +55,7 @@ export const summarize = (state: DatasetState): Summary => ({
   isOutdated: state.published !== null && state.published.schema_version !== SCHEMA_VERSION,
   listing: state.listing,
   records: recordsKnown(state),
+  rejected: state.rejected_revision,
+  owesRejection: owesRejection(state),
   work: !stageOf(state) ? "none" : state.queued ? "queued" : state.error === null ? "sent" : "none",
 });

@@ -1,6 +1,7 @@
 import type { Identity } from "../model/identity.js";
 import type { Stage } from "./messages.js";
-import { type DatasetState, type HistoryEvent, STATE_FORMAT, type State } from "./state.js";
+import type { Signed } from "./state.js";
+import { type DatasetState, type HistoryEvent, isClosingRequest, STATE_FORMAT, type State } from "./state.js";
 
 export const NO_FAILURES = { attempts: 0, error: null, failing_since: null } as const;
 
@@ -32,7 +33,7 @@ const OWNERS: Partial<Record<State, Stage>> = {
 
 /** The stage that has work to do on a dataset. Table folders that were left half-changed come before anything else. */
 export function stageOf({ state, intent, request, overnight_due }: DatasetState): Stage | undefined {
-  if (intent || overnight_due || request?.kind === "revoke") return "promote";
+  if (intent || overnight_due || isClosingRequest(request)) return "promote";
   return request ? "validate" : OWNERS[state];
 }
 
@@ -72,6 +73,8 @@ export class Change {
       revision: 0,
       published_revision: null,
       published: null,
+      revoked_revision: null,
+      rejected_revision: 0,
       first_promoted_at: null,
       raw: { root: "", folders: [] },
       listing: "",
@@ -121,7 +124,15 @@ export class Change {
   recover(revision: number, reason: string): this {
     Object.assign(this.next, freshRevision(), { state: "promoted", reason, revision, published_revision: revision });
     this.record("promoted", revision, reason);
-    return this.set({ has_outcome: true, unannounced: true, closed_by_operator: false, request: null });
+    const open = { closed_by_operator: false, rejected_revision: 0, request: null };
+    return this.set({ has_outcome: true, unannounced: true, ...open });
+  }
+
+  /** Takes up a revision that an operator rejected, whatever this state had come to. */
+  recoverRejection(revision: number, { actor, reason, at }: Signed): this {
+    Object.assign(this.next, freshRevision(), { state: "rejected", reason, revision, rejected_revision: revision });
+    this.events.push({ state: "rejected", at, actor, reason, revision });
+    return this.set({ has_outcome: true, unannounced: true, closed_by_operator: true });
   }
 
   /** Ends the published revision. A newer one that is held stays as it is. */
@@ -129,7 +140,12 @@ export class Change {
     const { state, published_revision } = this.next;
     if (state === "promoted") this.to("revoked", reason);
     else this.record("revoked", published_revision as number, reason);
-    return this.set({ published_revision: null, published: null, unannounced: true });
+    return this.set({
+      revoked_revision: published_revision,
+      published_revision: null,
+      published: null,
+      unannounced: true,
+    });
   }
 
   /** Ends an operator's request. The note is for one that came to no event. */

@@ -36,7 +36,7 @@ export const overnightFolder = (dataset: Identity): string => `${OVERNIGHT}/${pa
 /** What a name under `_records/` stands for, if it is one of ours. */
 export function parseRecordName(name: string): { dataset: Identity; kind: string; revision: number } | undefined {
   const pattern =
-    /^_records\/feed=([^/]+)\/stream=([^/]+)\/date=([^/]+)\/(revision|revoked|changing)-(\d+)(\.json|-\d+)$/;
+    /^_records\/feed=([^/]+)\/stream=([^/]+)\/date=([^/]+)\/(revision|revoked|rejected|changing)-(\d+)(\.json|-\d+)$/;
   const [, feed, stream, date, kind, revision] = pattern.exec(name) ?? [];
   if (!feed || !isDate(date)) return undefined;
   return { dataset: identityOf(unescapeQuery(feed), unescapeQuery(stream), date), kind, revision: Number(revision) };
@@ -54,6 +54,10 @@ export const recordName = (dataset: Identity, revision: number): string =>
 /** Where one exists, that revision was withdrawn. Its name keeps it out of a glob for `revision-*.json`. */
 export const revocationName = (dataset: Identity, revision: number): string =>
   `${recordFolder(dataset)}/revoked-${revision}.json`;
+
+/** Where one exists, an operator rejected that revision. That stands until a later one is promoted. */
+export const rejectionName = (dataset: Identity, revision: number): string =>
+  `${recordFolder(dataset)}/rejected-${revision}.json`;
 
 /** The table and the path in it that an archived file came from. */
 export function originOf(dataset: Identity, archived: string): { table: TableName; path: string } {

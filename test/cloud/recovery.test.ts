@@ -9,8 +9,8 @@ import { useFunctions } from "./use-functions.js";
 const deployed = useFunctions();
 const tables = () => tablesOf(deployed.cloud.storage.bucket(CANONICAL));
 
-async function revoke(id) {
-  const wish = { kind: "revoke", actor: "ada", reason: "busted" };
+async function act(kind, id) {
+  const wish = { kind, actor: "ada", reason: "busted" };
   const { topic, message } = actionMessage(await deployed.platform.state.get(id), wish, new Date());
   await deployed.platform.bus.publish(topic, message);
   await deployed.subscriptions.drain();
@@ -21,7 +21,7 @@ it.each(["lost", "restored"])("the handlers rebuild state that is %s, with the r
   cloud.upload(rawDays([KALSHI, KRAKEN]));
   await subscriptions.tick().drain();
   const backup = structuredClone(fate === "lost" ? new Map() : cloud.firestore.documents);
-  await revoke(KRAKEN);
+  await act("revoke", KRAKEN);
   cloud.upload(rawDays([KALSHI], 2));
   await subscriptions.tick().drain();
   const before = tables();
@@ -37,6 +37,26 @@ it.each(["lost", "restored"])("the handlers rebuild state that is %s, with the r
   ]);
   expect(tables()).toEqual(before);
 });
+
+it.each(["lost", "restored"])(
+  "a rejected day stays so when the state is %s, and its files would now pass",
+  async (fate) => {
+    const { cloud, subscriptions, platform } = deployed;
+    const { root, id } = writeDay({ loseEvery: 20 });
+    cloud.upload(root);
+    await subscriptions.tick().drain();
+    const backup = structuredClone(fate === "lost" ? new Map() : cloud.firestore.documents);
+    await act("reject", id);
+
+    cloud.firestore.documents.clear();
+    for (const [name, document] of backup) cloud.firestore.documents.set(name, document);
+    cloud.upload(writeDay().root);
+    await subscriptions.seek().tick().drain();
+    await subscriptions.tick().drain();
+    expect(await platform.state.list({})).toMatchObject([{ state: "rejected", reason: "busted", due_at: null }]);
+    expect(tables()).toEqual({});
+  },
+);
 
 describe("a backfill", () => {
   const ids = ["a", "b"].flatMap((stream) => [1, 2, 3].map((day) => `kraken-futures/${stream}/2026-07-0${day}`));

@@ -67,6 +67,75 @@ describe("state that is lost", () => {
   });
 });
 
+describe("an operator's rejection", () => {
+  const afterLoss = async (desk) => {
+    const workspace = tempFolder();
+    cpSync(desk.canonical, join(workspace, "canonical"), { recursive: true });
+    return runInProcess(desk.root, { workspace });
+  };
+
+  test("outlasts the state and the reports, though the raw files would now pass", async () => {
+    const desk = await openDesk();
+    desk.record({ loseEvery: 20 });
+    await desk.run();
+    const { report, judged, closing } = await desk.act("reject");
+    desk.record();
+    const { datasets, workspace, canonical } = await afterLoss(desk);
+    const kept = { report, judged, closing, reason: "a test", closed_by_operator: true };
+    expect(datasets).toMatchObject([{ state: "rejected", revision: 1, published_revision: null, ...kept }]);
+    expect(existsSync(join(canonical, "trades"))).toBe(false);
+    const run = (...args) => tickgate([...args, "--workspace", workspace, "--now", NOW, "--json"]).json();
+    expect(run("show", ID).history.at(-1)).toMatchObject({ state: "rejected", actor: "ada", reason: "a test" });
+    expect(run("replay", ID).datasets).toMatchObject([{ state: "promoted", revision: 2 }]);
+  });
+
+  test.each([
+    ["published", [], 1],
+    ["revoked", ["revoke"], null],
+  ])("of a new revision is rebuilt beside an older one that is %s", async (_, actions, published_revision) => {
+    const desk = await openDesk();
+    desk.record();
+    await desk.run();
+    desk.record({ loseEvery: 20 });
+    await desk.run();
+    for (const action of ["reject", ...actions]) await desk.act(action);
+    desk.record({ trades: 300 });
+    expect((await afterLoss(desk)).datasets).toMatchObject([{ state: "rejected", revision: 2, published_revision }]);
+  });
+
+  test("is over once the day is reopened and published", async () => {
+    const desk = await openDesk();
+    desk.record({ loseEvery: 20 });
+    await desk.run();
+    await desk.act("reject");
+    desk.record();
+    await desk.act("replay");
+    const { datasets } = await afterLoss(desk);
+    expect(datasets).toMatchObject([{ state: "promoted", revision: 2, closed_by_operator: false }]);
+  });
+});
+
+test("a backup from before a loss catches up, though it had come to a higher revision", async () => {
+  const [{ root }, workspace, backup] = [writeDay(), tempFolder(), tempFolder()];
+  const run = (...args) => tickgate([...args, "--workspace", workspace, "--now", NOW, "--json"]).json();
+  run("run", root);
+  run("revoke", ID, "--reason", "busted");
+  writeDay({ root, loseEvery: 20 });
+  run("replay", ID);
+  writeDay({ root, loseEvery: 10 });
+  expect(run("run", root).datasets).toMatchObject([{ state: "quarantined", revision: 3 }]);
+  cpSync(workspace, backup, { recursive: true });
+
+  loseState(workspace);
+  writeDay({ root });
+  run("run", root);
+  expect(run("replay", ID).datasets).toMatchObject([{ state: "promoted", revision: 2 }]);
+  loseState(workspace);
+  for (const name of readdirSync(backup))
+    if (name.startsWith("state.db")) cpSync(join(backup, name), join(workspace, name));
+  expect(run("run", root).datasets).toMatchObject([{ state: "promoted", revision: 2, published_revision: 2 }]);
+});
+
 test("deleted and damaged reports hold no day, and make no revision", async () => {
   const desk = await openDesk();
   desk.record();

@@ -53,6 +53,10 @@ export class Invariants {
   private readonly reports = new Map();
   /** The datasets whose state was restored, and has not yet been seen to agree with the tables again. */
   private readonly behind = new Set<string>();
+  /** The datasets for which an operator has given a reject or a revoke, and waits for its end. */
+  private readonly closing = new Set<string>();
+  /** Those that an operator was told are closed, and has not reopened. No loss of state changes this. */
+  private readonly closed = new Set<string>();
   private wasRestored = false;
 
   constructor(
@@ -70,6 +74,7 @@ export class Invariants {
 
   stateWasRestored(): void {
     this.wasRestored = true;
+    this.closing.clear();
     this.previous = new Map(this.services.database.states);
     for (const id of IDS) this.behind.add(id);
   }
@@ -121,11 +126,14 @@ export class Invariants {
     if (state.last_action && state.last_action.id !== before?.last_action?.id) {
       const seen = this.actions.get(state.last_action.id);
       assert.equal(before?.version, seen, `an action was carried out twice, or on a state that its operator never saw`);
+      if (!state.closed_by_operator) this.closed.delete(state.id);
+      else if (state.request?.at === state.updated_at) this.closing.add(state.id);
     }
+    if (!state.request && this.closing.delete(state.id)) this.closed.add(state.id);
     let at = before?.state;
     for (const { state: to, actor, reason } of events) {
       // A revision that is held can be passed over by the revocation of an older one.
-      const isRebuilt = this.wasRestored && actor === "recovery";
+      const isRebuilt = this.wasRestored && (actor === "recovery" || (to === "rejected" && actor === OPERATOR));
       const isLegal =
         to === "discovered" || EDGES.has(`${at} > ${to}`) || (to === "revoked" && actor === OPERATOR) || isRebuilt;
       assert(!this.isLocal || !reason.includes("the worker died"), "a killed local run counted as an attempt");
@@ -138,11 +146,12 @@ export class Invariants {
     }
     assert.equal(state.state, at, `${state.id} is ${state.state}, and its history says ${at}`);
     if (events.some((event) => event.state === "promotable")) {
+      assert(!this.closed.has(state.id), `${state.id} is to be published, though an operator closed it`);
       this.admitted.push(state);
       this.behind.delete(state.id);
       const folder = this.services.canonical
         .list(recordFolder(state))
-        .map(({ name }) => /(revision|revoked)-(\d+)/.exec(name));
+        .map(({ name }) => /(revision|revoked|rejected)-(\d+)/.exec(name));
       const newest = Math.max(0, ...folder.map((match) => Number(match?.[2] ?? 0)));
       assert(state.revision > newest, `${state.id} is to publish revision ${state.revision} over ${newest}`);
     }
@@ -195,6 +204,10 @@ export class Invariants {
     for (const state of this.services.database.states.values()) {
       const isSettled = OUTCOMES.includes(state.state) && !state.intent && !state.claim && !state.due_at;
       assert(isSettled, `${state.id} reached no outcome: it is ${state.state} (${state.reason})`);
+      assert(
+        state.closed_by_operator || !this.closed.has(state.id),
+        `${state.id} is open, though an operator closed it`,
+      );
       this.tablesEqualRecord(state);
       this.recordsMatchHistory(state);
       this.judgedTheLatest(state);

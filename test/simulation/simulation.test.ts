@@ -27,6 +27,7 @@ const MUST_HAPPEN = [
     "gave up",
     "given up half-way",
     "rebuilt",
+    "rejection rebuilt",
     "tried again",
     "followed the day before",
   ],
@@ -38,6 +39,7 @@ function happenings({ tally, database }) {
     history.flatMap(({ state, reason }, at) => [
       state,
       reason.includes("rebuilt from") && "rebuilt",
+      state === "rejected" && history[at - 1].state === "discovered" && "rejection rebuilt",
       reason === "it is tried again" && "tried again",
       state === "discovered" && reason === CHAIN_REASON && "followed the day before",
       state === "promoted" && history.slice(0, at).some((earlier) => earlier.state === "promoted") && "superseded",

@@ -2,6 +2,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } f
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
+import Database from "libsql";
 import { describe, expect, test } from "vitest";
 import { PRODUCT_VERSION } from "../../shared/base/version.js";
 import { tickgate } from "../support/cli.js";
@@ -84,6 +85,38 @@ describe.each(readdirSync(FIXTURES))("the workspace of release %s", (release) =>
     tickgate(["run", "raw", "--to", "2026-07-01", "--workspace", "workspace"], { cwd: home });
     expect(run("show", idOf("promoted")).reason).toMatch(/cannot be migrated.*part-00000.parquet is changed/);
     expect(run("replay", idOf("promoted")).datasets).toMatchObject([{ state: "promoted", revision: 2 }]);
+  });
+
+  test.runIf(isVersion1).each([
+    ["held", 1, null],
+    ["promoted", 4, 3],
+  ])("has its rejection of a %s day written down, so that it outlasts the state", (stream, revision, published) => {
+    const { home, run } = copy();
+    const id = idOf(stream);
+    // As that release's reject left it.
+    const rejected = { state: "rejected", reason: "lossy", revision: published ? 2 : 1 };
+    const db = new Database(join(home, "workspace/state.db"));
+    const patch = JSON.stringify({ ...rejected, held_by: [], closed_by_operator: true });
+    db.prepare("update datasets set state = 'rejected', document = json_patch(document, ?) where id = ?").run([
+      patch,
+      id,
+    ]);
+    const event = JSON.stringify({ ...rejected, at: "2026-07-02T04:00:00.000Z", actor: "operator" });
+    db.prepare("insert into history (id, document) values (?, ?)").run([id, event]);
+    db.close();
+
+    const cycle = () => {
+      tickgate(["run", "raw", "--to", "2026-07-01", "--workspace", "workspace"], { cwd: home });
+      expect(run("show", id)).toMatchObject({
+        state: "rejected",
+        reason: "lossy",
+        revision,
+        published_revision: published,
+      });
+    };
+    cycle();
+    for (const name of ["", "-wal", "-shm"]) rmSync(join(home, `workspace/state.db${name}`), { force: true });
+    cycle();
   });
 
   test("can be worked in: a replay, a release and a revoke go through", () => {

@@ -28,22 +28,34 @@ export interface CatalogEntry extends Summary {
 }
 
 function entryOf(state: DatasetState): string {
-  const { listing, records, work, judging, closing, link, isOutdated } = summarize(state);
+  const { listing, records, work, judging, closing, link, isOutdated, rejected, owesRejection } = summarize(state);
   const first = `${Number(state.state === "quarantined")}${Number(state.published_revision !== null)}${listing}`;
-  return [first, records, work, judging, closing, link ?? "-", Number(isOutdated)].join(" ");
+  return [
+    first,
+    records,
+    work,
+    judging,
+    closing,
+    link ?? "-",
+    Number(isOutdated),
+    rejected,
+    Number(owesRejection),
+  ].join(" ");
 }
 
 /** An entry from before 0.3.0 has the first word alone. It then claims the least, and a cycle looks at the state. */
 function parseEntry(entry: string): CatalogEntry {
-  const published = entry[1] === "1";
-  const [listing, records, work = "none", judging = "no", closing = "", link = "", outdated] = entry
+  const [quarantined, published] = [entry[0] === "1", entry[1] === "1"];
+  const [listing, records, work = "none", judging = "no", closing = "", link = "", outdated, rejected = 0, owes] = entry
     .slice(2)
     .split(" ");
   return {
-    quarantined: entry[0] === "1",
+    quarantined,
     published,
     listing,
     records: Number(records ?? (published ? positionOf(1, false) : 0)),
+    rejected: Number(rejected),
+    owesRejection: owes === undefined ? !quarantined && !published : owes === "1",
     work: work as Summary["work"],
     judging: judging as Summary["judging"],
     closing,
