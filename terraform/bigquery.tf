@@ -3,6 +3,8 @@
 locals {
   # test/terraform/bigquery.test.ts writes this file from the tables' own schemas, and holds it to them.
   bigquery_tables = { for table, columns in jsondecode(file("${path.module}/bigquery.json")) : table => columns if var.bigquery }
+
+  bigquery_partition = "{feed:STRING}/{stream:STRING}/{date:DATE}"
 }
 
 resource "google_bigquery_dataset" "canonical" {
@@ -38,7 +40,41 @@ resource "google_bigquery_table" "canonical" {
 
     hive_partitioning_options {
       mode              = "CUSTOM"
-      source_uri_prefix = "gs://${google_storage_bucket.canonical.name}/${each.key}/{feed:STRING}/{stream:STRING}/{date:DATE}"
+      source_uri_prefix = "gs://${google_storage_bucket.canonical.name}/${each.key}/${local.bigquery_partition}"
+    }
+  }
+}
+
+# What a day that is held knows of losses at the end of the day before. Times are epoch microseconds.
+resource "google_bigquery_table" "overnight" {
+  count = var.bigquery ? 1 : 0
+
+  project             = local.project
+  dataset_id          = google_bigquery_dataset.canonical[0].dataset_id
+  table_id            = "overnight"
+  labels              = local.labels
+  deletion_protection = false
+
+  schema = jsonencode([
+    { name = "format", type = "INTEGER", mode = "NULLABLE" },
+    {
+      name = "incidents", type = "RECORD", mode = "REPEATED"
+      fields = [
+        for column in local.bigquery_tables.incidents :
+        { name = column.name, type = column.type == "TIMESTAMP" ? "INTEGER" : column.type, mode = "NULLABLE" }
+      ]
+    },
+  ])
+  ignore_auto_generated_schema = true
+
+  external_data_configuration {
+    source_format = "NEWLINE_DELIMITED_JSON"
+    autodetect    = false
+    source_uris   = ["gs://${google_storage_bucket.canonical.name}/_overnight/*.json"]
+
+    hive_partitioning_options {
+      mode              = "CUSTOM"
+      source_uri_prefix = "gs://${google_storage_bucket.canonical.name}/_overnight/${local.bigquery_partition}"
     }
   }
 }

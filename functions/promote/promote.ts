@@ -3,7 +3,7 @@ import { keepClosing } from "../../shared/lifecycle/closings.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import { afterMigration } from "../../shared/lifecycle/migration.js";
-import { newOvernight } from "../../shared/lifecycle/overnight.js";
+import { newOvernight, overnightBytes } from "../../shared/lifecycle/overnight.js";
 import { describeFailures, describePass, holdFor, summaryOf, waivedChecks } from "../../shared/lifecycle/policy.js";
 import { type PromotionRecord, RECORD_FORMAT } from "../../shared/lifecycle/record.js";
 import { findReport, keepReport, loadReport, storeReport } from "../../shared/lifecycle/reports.js";
@@ -43,7 +43,7 @@ async function keepOvernight(attempt: Attempt, report: Report): Promise<void> {
   if (!file) return;
   // This proves that the claim held while the folder was listed, so no later judgement's file is overruled.
   await attempt.commit(attempt.change());
-  await writeOnce(canonical, file.name, jsonBytes(file.incidents));
+  await writeOnce(canonical, file.name, overnightBytes(file.incidents));
 }
 
 async function tellDayBefore(attempt: Attempt): Promise<void> {

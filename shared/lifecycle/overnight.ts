@@ -15,13 +15,21 @@ import type { DatasetState } from "./state.js";
  * files are numbered, and the last one stands.
  */
 
+const OVERNIGHT_FORMAT = 1;
+
+const overnightFile = z.object({ format: z.literal(OVERNIGHT_FORMAT), incidents: z.array(incident) });
+
+/** On one line, which is the only JSON that BigQuery reads. */
+export const overnightBytes = (incidents: Incident[]): Buffer =>
+  Buffer.from(`${JSON.stringify({ format: OVERNIGHT_FORMAT, incidents })}\n`);
+
 export async function loadOvernight(canonical: ObjectReader, dataset: Identity) {
   const folder = overnightFolder(dataset);
   const last = Math.max(
     0,
     ...(await canonical.list(folder)).map(({ name }) => Number(/\/(\d+)\.json$/.exec(name)?.[1] ?? 0)),
   );
-  const incidents = last > 0 ? await findStored(canonical, `${folder}/${last}.json`, z.array(incident)) : [];
+  const incidents = last > 0 ? (await findStored(canonical, `${folder}/${last}.json`, overnightFile))?.incidents : [];
   return { incidents, nextName: `${folder}/${last + 1}.json` };
 }
 

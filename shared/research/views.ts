@@ -43,13 +43,12 @@ semi join published_days again using (feed, stream, date, revision)`;
 function overnightIncidents(root: string): string {
   const isTime = (name: string): boolean => name.startsWith("ts_");
   const columns = Object.keys(CANONICAL_TABLES.incidents);
-  const shape = JSON.stringify([
-    Object.fromEntries(columns.map((name) => [name, isTime(name) ? "bigint" : "varchar"])),
-  ]);
+  const incident = Object.fromEntries(columns.map((name) => [name, isTime(name) ? "bigint" : "varchar"]));
+  const shape = JSON.stringify({ incidents: [incident] });
   return `
 select ${columns.map((name) => (isTime(name) ? `make_timestamptz(i.${name}) as ${name}` : `i."${name}"`)).join(", ")}, date, feed, stream
 from (
-  select feed, stream, date, unnest(from_json(arg_max(content, try_cast(number as int)), '${shape}')) as i
+  select feed, stream, date, unnest(from_json(arg_max(content, try_cast(number as int)), '${shape}').incidents) as i
   from (${named(`read_text(${globIn(root, `${OVERNIGHT}/*/*/*/*.json`)})`, "(\\d+)\\.json", ["number"])})
   where number <> ''
   group by feed, stream, date)`;

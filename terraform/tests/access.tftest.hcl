@@ -149,7 +149,7 @@ run "who_may_do_what" {
 
   assert {
     condition = (
-      length(google_bigquery_dataset.canonical) + length(google_bigquery_table.canonical) == 0 &&
+      length(google_bigquery_dataset.canonical) + length(google_bigquery_table.canonical) + length(google_bigquery_table.overnight) == 0 &&
       length(google_bigquery_dataset_iam_member.reader) + length(google_secret_manager_secret_iam_member.webhook) == 0 &&
       length(google_cloudfunctions2_function.function["discover"].service_config[0].secret_environment_variables) == 0
     )
@@ -189,6 +189,14 @@ run "bigquery_and_the_webhook" {
       one(table.external_data_configuration[0].source_uris) == "gs://my-project-tickgate-canonical/${name}/*.parquet"
     ])
     error_message = "Each table reads its own folder, and needs no file to find its columns or partitions in."
+  }
+
+  assert {
+    condition = (
+      one(google_bigquery_table.overnight[0].external_data_configuration[0].source_uris) == "gs://my-project-tickgate-canonical/_overnight/*.json" &&
+      join(" ", [for field in jsondecode(google_bigquery_table.overnight[0].schema)[1].fields : field.name if field.type == "INTEGER"]) == "ts_start ts_end"
+    )
+    error_message = "The overnight incidents have a table, with their times as numbers."
   }
 
   assert {

@@ -34,6 +34,6 @@ test("BigQuery's tables have the columns of our files. With --update, this write
 
 test("its partition keys are those of our folders", () => {
   const terraform = readFileSync(new URL("../../terraform/bigquery.tf", import.meta.url), "utf8");
-  const keys = [...terraform.matchAll(/\/\{(\w+):\w+\}/g)].map(([, key]) => key);
+  const keys = [...terraform.matchAll(/\{(\w+):\w+\}/g)].map(([, key]) => key);
   expect(keys).toEqual(tableFolder("trades", identityOf("a", "b", "2026-07-01")).match(/\w+(?==)/g));
 });
