@@ -11,7 +11,7 @@ import { Names } from "../../shared/model/columns/names.js";
 import { unpack } from "../../shared/model/columns/rows.js";
 import { identityOf } from "../../shared/model/identity.js";
 import { readBytes } from "../../shared/model/objects.js";
-import { CANONICAL_TABLES } from "../../shared/model/tables.js";
+import { CANONICAL_TABLES, TABLE_NAMES } from "../../shared/model/tables.js";
 import { readPart } from "../../shared/parquet/read/part.js";
 import { emptyOwnFolder, writeInventory } from "../../shared/platform/local/inventory.js";
 import { isOwnPage } from "../../shared/report/layout.js";
@@ -20,7 +20,7 @@ import { CYCLE_LOG } from "../../shared/report/notify/cycle-log.js";
 import { archive, byDay } from "../../shared/sample/archive.js";
 import { type SampleLine, sampleDay } from "../../shared/sample/day.js";
 import type { SampleFeed } from "../../shared/sample/dialects.js";
-import { tableFolder } from "../../shared/tables/layout.js";
+import { OVERNIGHT, RECORDS, tableFolder } from "../../shared/tables/layout.js";
 import { act, tellErrors } from "../act.js";
 import type { CommonOptions, WorkspaceOptions } from "../options.js";
 import { commandLine, datasetLines, resultLines, summaryOf } from "../render.js";
@@ -51,11 +51,15 @@ const FAULTS: Partial<Record<SampleFeed, Fault>> = {
 /** Whether a file is one that tickgate's commands make in the demo's workspace, for the demo's own days. */
 function isDerived(dir: string, name: string): boolean {
   const day = `(feed=)?(${Object.keys(FAULTS).join("|")})/(stream=)?crypto/(date=)?(${FIRST_DAY}|${SECOND_DAY})`;
-  const file = String.raw`((revision=\d+/[a-z]+-)?part-\d+(-r\d+)?\.parquet|(\d+|[a-z]+(-\d+)?(-[0-9a-f]{16})?)\.json(\.gz)?)`;
+  const folders = [...TABLE_NAMES, RECORDS, OVERNIGHT, "_archive", "_reports"].join("|");
+  const document = String.raw`\d+|(revision|revoked|rejected)-\d+|(revision-\d+|closing)-[0-9a-f]{16}`;
+  const file = String.raw`((revision=\d+/[a-z]+-)?part-\d+(-r\d+)?\.parquet|(${document})\.json(\.gz)?)`;
   if (/^workspace\/reports\/.*index\.html$/.test(name)) return isOwnPage(readFileSync(join(dir, name), "utf8"));
   if (name === `workspace/${CYCLE_LOG}`) return true;
   if (name.startsWith("workspace/") && isStaged({ name: name.slice("workspace/".length) })) return true;
-  return new RegExp(String.raw`^workspace/((state|lock)\.db(-wal|-shm)?|[\w/]+/${day}/${file})$`).test(name);
+  return new RegExp(
+    String.raw`^workspace/((state|lock)\.db(-wal|-shm)?|(reports|canonical/(${folders}))/${day}/${file})$`,
+  ).test(name);
 }
 
 function makeDays(dir: string, root: string): void {

@@ -5,7 +5,7 @@ import { count, counted, flagsText, listed, plain } from "../../shared/base/word
 import { streamOf } from "../../shared/model/identity.js";
 import { PARALLEL_REQUESTS } from "../../shared/model/objects.js";
 import type { ObjectReader } from "../../shared/model/store.js";
-import { liesIn } from "../../shared/platform/local/files.js";
+import { refuseOutput } from "../../shared/platform/local/outputs.js";
 import { isBucketUrl } from "../../shared/platform/raw.js";
 import type { PublishedDay } from "../../shared/research/days.js";
 import { listDays, passes, requireDay } from "../../shared/research/days.js";
@@ -18,7 +18,6 @@ import { readingCanonical } from "../canonical.js";
 
 import { requireRange } from "../filter.js";
 import type { FilterOptions, WorkspaceOptions } from "../options.js";
-import { isDeployed } from "../options.js";
 import { openProgress } from "../progress.js";
 import { EXIT, print, table } from "../terminal.js";
 import { workers } from "../threads.js";
@@ -70,9 +69,7 @@ async function exportFrom(canonical: ObjectReader, ids: string[], options: Expor
     throw new UsageError(`--type is for tardis: a file of ${format} holds trades and depth`);
 
   if (isBucketUrl(out)) throw new UsageError(`--out ${out} is a bucket: name a folder on this machine`);
-  if (!isDeployed(options) && liesIn(out, canonical.location)) {
-    throw new UsageError(`--out ${out} lies in canonical storage, which only the gate writes: name another folder`);
-  }
+  refuseOutput(out, "--out");
   const chosen = await chosenDays(canonical, ids, options);
   const [bar, stop] = [await openProgress(), new AbortController()];
   for (const signal of ["SIGINT", "SIGTERM"]) {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { z } from "zod";
 import { copyInto } from "../base/bytes.js";
 import { ignoreConflict } from "../base/errors.js";
+import { storedJson } from "../base/stored.js";
 import type { ByteRange, ObjectInfo, ObjectReader, ObjectStore } from "./store.js";
 
 /** What is done with objects in any store. */
@@ -37,7 +38,7 @@ export async function joinInto<B extends ArrayBufferLike>(
 export async function readJson(store: ObjectReader, name: string): Promise<unknown> {
   const object = await store.stat(name);
   if (!object) throw new Error(`${store.location}/${name} is missing`);
-  return JSON.parse((await readBytes(store, object)).toString());
+  return storedJson((await readBytes(store, object)).toString(), `${store.location}/${name}`);
 }
 
 export const jsonBytes = (document: unknown): Buffer => Buffer.from(`${JSON.stringify(document, null, 2)}\n`);

@@ -6,6 +6,7 @@ import { UsageError } from "../base/errors.js";
 import type { Platform } from "../lifecycle/ports.js";
 import type { DatasetState } from "../lifecycle/state.js";
 import { liesIn } from "../platform/local/files.js";
+import { refuseOutput } from "../platform/local/outputs.js";
 import { isBucketUrl } from "../platform/raw.js";
 import { datasetPage, loadDataset } from "./dataset.js";
 import type { Html } from "./html.js";
@@ -66,6 +67,7 @@ export async function writeReport(
   ) {
     throw new UsageError(`${folder} is inside the raw root, which is never written: name another folder with --out`);
   }
+  refuseOutput(folder, "--out");
   if (await isForeign(overview)) {
     throw new UsageError(`${overview} is not a tickgate report: name another folder with --out`);
   }

@@ -17,6 +17,7 @@ import type { ObjectInfo } from "../../model/store.js";
 import type { TaskRunner } from "../../model/tasks.js";
 import { requireVenue } from "../../venues/index.js";
 import { takeLock } from "../local/lock.js";
+import { refuseOutput } from "../local/outputs.js";
 import { isBucketUrl } from "../raw.js";
 import { findCaptures } from "./captures.js";
 import { cutCapture } from "./cut.js";
@@ -60,6 +61,7 @@ export async function importCaptures(paths: readonly string[], options: ImportOp
     throw new UsageError("import reads and writes local files: import to a folder, and then upload that");
   if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,63}$/u.test(stream))
     throw new UsageError(`the stream "${stream}" names a folder, and takes up to 64 letters, digits, ".", "-" and "_"`);
+  refuseOutput(into, "--into");
   const { store, objects, skipped } = await findCaptures(paths, venues);
 
   const own = join(into, feed, stream, OWN_FOLDER);

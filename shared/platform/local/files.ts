@@ -219,7 +219,7 @@ export function pruneEmptyFolders(root: string, name: string, isOurs: (name: str
 }
 
 /** Where a path leads, whether or not its end exists yet. */
-const realPath = (path: string): string =>
+export const realPath = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 
 /** Whether a path is a folder or lies under it, through any links. */

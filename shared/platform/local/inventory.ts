@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from "node:path";
 import { z } from "zod";
 import { UsageError } from "../../base/errors.js";
-import { parseStored } from "../../base/stored.js";
+import { parseStored, storedJson } from "../../base/stored.js";
 import { inFolder, jsonBytes, sha256 } from "../../model/objects.js";
 import { removeFile } from "./files.js";
 
@@ -42,7 +42,7 @@ export const inventoryId = (folder: string): string | undefined =>
 export function emptyOwnFolder(folder: string, flag: string, isDerived = (_name: string): boolean => false): void {
   const path = join(folder, INVENTORY);
   const listed = existsSync(path)
-    ? parseStored(inventory, JSON.parse(readFileSync(path, "utf8")), path).files
+    ? parseStored(inventory, storedJson(readFileSync(path, "utf8"), path), path).files
     : undefined;
   const files = filesIn(folder);
   const foreign = files.find(

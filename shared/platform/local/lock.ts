@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import Database from "libsql";
-import { codeOf } from "../../base/errors.js";
+import { codeOf, UsageError } from "../../base/errors.js";
 
 const RETRY_MS = 100;
 
@@ -19,6 +19,7 @@ export async function takeLock(path: string, onWait: () => void): Promise<() => 
         db.close();
       };
     } catch (error) {
+      if (codeOf(error) === "SQLITE_NOTADB") throw new UsageError(`${path} is not tickgate's lock file: move it away`);
       if (codeOf(error) !== "SQLITE_BUSY") throw error;
       if (tries === 0) onWait();
       await setTimeout(RETRY_MS * (0.5 + Math.random()));

@@ -1,5 +1,6 @@
 import Database from "libsql";
-import { ConflictError, UsageError } from "../../base/errors.js";
+import type { z } from "zod";
+import { ConflictError, codeOf, messageOf, TickgateError, UsageError } from "../../base/errors.js";
 import { parseStored } from "../../base/stored.js";
 import type { StateFilter, StateStore } from "../../lifecycle/ports.js";
 import { type DatasetState, datasetState, type HistoryEvent, historyEvent } from "../../lifecycle/state.js";
@@ -23,9 +24,9 @@ const SCHEMA = `
 export class SqliteState implements StateStore {
   private readonly db: Database.Database;
 
-  constructor(path: string) {
+  constructor(private readonly path: string) {
     this.db = new Database(path);
-    this.db.exec("pragma busy_timeout = 30000; pragma synchronous = normal");
+    this.reading(() => this.db.exec("pragma busy_timeout = 30000; pragma synchronous = normal"));
     const names = this.column("select name from sqlite_master");
     if (names.includes("history_is_never_removed")) return;
     if (names.length > 0) {
@@ -71,8 +72,12 @@ export class SqliteState implements StateStore {
   }
 
   async history(id: string): Promise<HistoryEvent[]> {
-    const documents = this.column("select document from history where id = ? order by position", [id]);
-    return documents.map((document) => parseStored(historyEvent, JSON.parse(document), `the history of ${id}`));
+    return this.documents(
+      historyEvent,
+      `the history of ${id}`,
+      "select document from history where id = ? order by position",
+      [id],
+    );
   }
 
   async summaries(): Promise<Map<string, Summary>> {
@@ -88,12 +93,30 @@ export class SqliteState implements StateStore {
   }
 
   private column<T = string>(sql: string, values: unknown[] = []): T[] {
-    return (this.db.prepare(sql).raw().all(values) as [T][]).map(([value]) => value);
+    return this.reading(() => (this.db.prepare(sql).raw().all(values) as [T][]).map(([value]) => value));
   }
 
   private states(sql: string, values: unknown[]): DatasetState[] {
-    return this.column(sql, values).map((document) =>
-      parseStored(datasetState, JSON.parse(document), "a dataset's state"),
-    );
+    return this.documents(datasetState, "a dataset's state", sql, values);
+  }
+
+  private documents<T>(schema: z.ZodType<T>, what: string, sql: string, values: unknown[]): T[] {
+    const texts = this.column(sql, values);
+    return this.reading(() => texts.map((text) => JSON.parse(text))).map((found) => parseStored(schema, found, what));
+  }
+
+  /** SQLite's errors name neither the file nor a cure. An old database beside a newer log is one way to get them. */
+  private reading<T>(read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      if (!(error instanceof SyntaxError || /^SQLITE_(CORRUPT|NOTADB|IOERR)/.test(String(codeOf(error))))) throw error;
+      const cure =
+        'move it away with its -wal and -shm files, and "tickgate run" rebuilds it from the promotion records';
+      throw new TickgateError(
+        "stored_format",
+        `${this.path} cannot be read (${messageOf(error)}). If it is damaged, ${cure}`,
+      );
+    }
   }
 }

@@ -1,4 +1,4 @@
-import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, statfsSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, readdirSync, rmSync, statfsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../base/errors.js";
 import type { Metrics, Platform } from "../../lifecycle/ports.js";
@@ -17,7 +17,7 @@ export interface Workspace extends Platform {
   close(): void;
 }
 
-const STATE_FILE = "state.db";
+export const STATE_FILE = "state.db";
 const LOCK_FILE = "lock.db";
 const SCRATCH = ".tickgate-scratch";
 
@@ -85,12 +85,12 @@ function assemble(folder: string, metrics: Metrics, exclusive: boolean, release:
 
 /** Opens a workspace to look at it, also while a run is under way. */
 export function viewWorkspace(folder: string, metrics: Metrics): Workspace {
-  if (!existsSync(join(folder, STATE_FILE))) {
-    if (existsSync(join(folder, "canonical", RECORDS))) {
-      throw new UsageError(
-        `${folder} has lost its ${STATE_FILE}: "tickgate run" rebuilds it from the promotion records`,
-      );
-    }
+  const isThere = existsSync(join(folder, STATE_FILE));
+  // An empty file is a sound database to SQLite.
+  if (!(isThere && statSync(join(folder, STATE_FILE)).size > 0) && existsSync(join(folder, "canonical", RECORDS))) {
+    throw new UsageError(`${folder} has lost its ${STATE_FILE}: "tickgate run" rebuilds it from the promotion records`);
+  }
+  if (!isThere) {
     throw new UsageError(`there is no workspace at ${folder}: "tickgate run" makes one, and --workspace names another`);
   }
   return assemble(folder, metrics, false, () => {});
