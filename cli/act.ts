@@ -93,7 +93,7 @@ async function actAndWait(platform: Platform, chosen: DatasetState, wish: Wish, 
 }
 
 /** A few at a time, with the streams in turn, so that no message finds every instance busy. Each failure is told. */
-async function onDeployment(platform: Platform, choose: Choose, wish: Wish): Promise<Acted[]> {
+async function byMessage(platform: Platform, choose: Choose, wish: Wish): Promise<Acted[]> {
   const states = new Map((await choose(platform)).map((state) => [state.id, state]));
   // One refusal leaves all as it was.
   for (const state of states.values()) actionMessage(state, wish, new Date());
@@ -115,7 +115,11 @@ export async function act(options: WorkspaceOptions, choose: Choose, wish: Wish)
   if (isDeployed(options)) {
     refuseClock(options);
     if (options.config) note(`the deployment judges under its own config, not ${options.config}`);
-    return viewing(options, (platform) => onDeployment(platform, choose, wish));
+    return (await import("./deployed.js")).onDeployment(options, async (deployment) => {
+      const platform = deployment.platform();
+      const { max_in_flight: capacity = platform.capacity } = await deployment.stated();
+      return byMessage({ ...platform, capacity }, choose, wish);
+    });
   }
   // Only a run makes a workspace.
   await viewing(options, async () => {});

@@ -39,7 +39,7 @@ function trialsOf({ platform, instance, now, job }: DeliveryContext, name: Funct
       platform.raw(instance.rawRoot).then(read),
     ),
     trial(ALL, "read the work bucket", "storage.objectViewer", () => read(work)),
-    trial(STAGES, "change the work bucket", "storage.objectUser", () =>
+    trial(ALL, "change the work bucket", "storage.objectUser", () =>
       change(work, probeName(probe, `${name}${job ? "-job" : ""}-trial`)),
     ),
     trial(["discover", "validate", "promote"], "read canonical storage", "storage.objectViewer", () => read(canonical)),

@@ -135,20 +135,28 @@ resource "google_monitoring_alert_policy" "failed_work" {
   notification_channels = var.notification_channels
   user_labels           = local.labels
 
-  conditions {
-    display_name = "A function failed three times in half an hour"
+  # A job is started again only by a cycle, so it cannot fail as often.
+  dynamic "conditions" {
+    for_each = {
+      "A function failed three times in half an hour" = { series = local.series.failed, most = 2 }
+      "A job failed"                                  = { series = local.series.job_failed, most = 0 }
+    }
 
-    condition_threshold {
-      filter          = local.series.failed
-      comparison      = "COMPARISON_GT"
-      threshold_value = 2
-      duration        = "0s"
+    content {
+      display_name = conditions.key
 
-      aggregations {
-        alignment_period     = "1800s"
-        per_series_aligner   = "ALIGN_SUM"
-        cross_series_reducer = "REDUCE_SUM"
-        group_by_fields      = ["metric.label.stage"]
+      condition_threshold {
+        filter          = conditions.value.series
+        comparison      = "COMPARISON_GT"
+        threshold_value = conditions.value.most
+        duration        = "0s"
+
+        aggregations {
+          alignment_period     = "1800s"
+          per_series_aligner   = "ALIGN_SUM"
+          cross_series_reducer = "REDUCE_SUM"
+          group_by_fields      = ["metric.label.stage"]
+        }
       }
     }
   }

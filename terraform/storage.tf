@@ -50,13 +50,15 @@ resource "google_storage_bucket" "work" {
   }
 }
 
-# For the command line, whose dry run must judge with the gauge that validate reads.
+# For the command line, whose dry run must judge with the gauge that validate reads, and whose bulk replay must not
+# send more than the stages can take.
 resource "google_storage_bucket_object" "settings" {
   bucket = google_storage_bucket.work.name
   name   = "deployment.json"
   content = jsonencode({
-    format = 1
-    uptime = var.uptime.enabled ? { project = local.uptime_project, filter = var.uptime.filter } : null
+    format        = 1
+    max_in_flight = local.max_in_flight
+    uptime        = var.uptime.enabled ? { project = local.uptime_project, filter = var.uptime.filter } : null
   })
 }
 

@@ -12,8 +12,8 @@ import { Change, isHeld, NO_FAILURES, stageOf } from "./transitions.js";
 type Without<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;
 export type Wish = Without<Action, "id" | "state_version" | "state_updated_at">;
 
-/** A stage that failed, and that no worker is on, can be given its attempts back. */
-const isStuck = ({ error, claim }: DatasetState): boolean => error !== null && claim === null;
+/** A stage that failed or never got its message, and that no worker is on, can be asked again with all its attempts. */
+const isStuck = ({ error, resent, claim }: DatasetState): boolean => (error ?? resent) !== null && claim === null;
 
 /** Why the dataset's state does not allow this kind of action, if it does not. */
 export function refusalOf(state: DatasetState, kind: Action["kind"]): string | undefined {

@@ -200,6 +200,7 @@ export async function runStage(
   const stored = stage === "normalize" ? found : await catchUp(context, found);
   if (stored !== found && stageOf(stored) !== stage) return drive(context, stored);
   const state = action ? await takeAction(context, stored, action) : stored;
+  if (action && state.last_action?.id !== action.id) await metrics.record({ kind: "dropped", action, state });
   if (stageOf(state) !== stage) return announce(context, state);
   const lapsed = state.claim !== null && state.claim !== job?.ticket && !exclusive;
   if (lapsed && new Date(state.due_at ?? 0) > context.now()) return;

@@ -1,6 +1,6 @@
 import type { ObjectReader, ObjectStore } from "../model/store.js";
 import type { UptimeSource } from "../model/uptime.js";
-import type { Stage, StageMessage, Topic } from "./messages.js";
+import type { Action, Stage, StageMessage, Topic } from "./messages.js";
 import type { ProbeRequest } from "./probe.js";
 import type { DatasetState, HistoryEvent, State } from "./state.js";
 import type { Summary } from "./summary.js";
@@ -45,6 +45,7 @@ export interface Jobs {
 export type Measurement =
   | { kind: "cycle"; discovered: number; driven: number }
   | { kind: "stage"; stage: Topic; seconds: number; state: DatasetState }
+  | { kind: "dropped"; action: Action; state: DatasetState }
   | { kind: "handover"; stage: Stage; state: DatasetState }
   | { kind: "judged"; state: DatasetState; checks: readonly { check: string; status: string }[] }
   | { kind: "outcome"; state: DatasetState };

@@ -1,4 +1,5 @@
 import { mapConcurrently } from "../base/concurrently.js";
+import { HOUR, toMicros } from "../base/time.js";
 import { readBytes } from "../model/objects.js";
 import type { StagedPart } from "../tables/staged.js";
 import { loadStaged } from "../tables/staged.js";
@@ -16,11 +17,20 @@ export async function stagedParts({ context, state }: Attempt): Promise<StagedPa
   return parts?.every(({ object }) => present.get(object.name) === object.generation) ? parts : undefined;
 }
 
+const SENT_BACK = "its staged rows or its report are gone, or of an earlier release";
+const MOST_SENT_BACK_HOURLY = 3;
+
 /** What validate leaves follows from the raw files, so it is made again in place of being mended. */
-export const validateAgain = (attempt: Attempt): Promise<void> =>
-  attempt.finish(
-    attempt.change().to("in_validation", "its staged rows or its report are gone, or of an earlier release"),
-  );
+export async function validateAgain(attempt: Attempt): Promise<void> {
+  const { platform, now } = attempt.context;
+  // The history is asked, since a validate of an earlier release would drop any count from the state.
+  const history = await platform.state.history(attempt.state.id);
+  const lately = history.filter(({ reason, at }) => reason === SENT_BACK && toMicros(now()) - toMicros(at) < HOUR);
+  if (lately.length >= MOST_SENT_BACK_HOURLY) {
+    throw new Error(`${SENT_BACK}, time after time: "tickgate doctor" tells whether validate runs another bundle`);
+  }
+  await attempt.finish(attempt.change().to("in_validation", SENT_BACK));
+}
 
 /** Reads each staged part and hands it to `use`, with enough under way to keep every thread at work. */
 export function mapStagedParts<R>(

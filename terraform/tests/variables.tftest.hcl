@@ -55,7 +55,7 @@ run "settings_reach_the_resources" {
   }
 
   assert {
-    condition     = jsondecode(google_storage_bucket_object.settings.content).uptime.filter == "metric.labels.feed={feed}"
+    condition     = jsondecode(google_storage_bucket_object.settings.content).uptime.filter == "metric.labels.feed={feed}" && jsondecode(google_storage_bucket_object.settings.content).max_in_flight == local.max_in_flight
     error_message = "The command line is told which gauge the deployment reads."
   }
 

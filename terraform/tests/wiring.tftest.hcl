@@ -174,6 +174,7 @@ run "alerts" {
   assert {
     condition = (
       strcontains(google_monitoring_alert_policy.failed_work.conditions[0].condition_threshold[0].filter, "user/tickgate-failed") &&
+      strcontains(google_monitoring_alert_policy.failed_work.conditions[1].condition_threshold[0].filter, "cloud_run_job") &&
       strcontains(google_monitoring_alert_policy.old_message.conditions[0].condition_threshold[0].filter, "\"tickgate-promote\"")
     )
     error_message = "Failures and old messages raise alerts."

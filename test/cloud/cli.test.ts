@@ -161,6 +161,13 @@ describe("doctor", () => {
     ]);
   });
 
+  it("tries whether each function may remove from the work bucket", async () => {
+    deployed.cloud.storage.fault = ({ kind, bucket }) => (bucket === WORK && kind === "remove" ? 403 : undefined);
+    expect(problemsOf(await tickgate(["doctor", ...THERE])).discover).toEqual([
+      expect.stringContaining("cannot change the work bucket"),
+    ]);
+  });
+
   it("sees that the functions run another bundle", async () => {
     const bundle = tempFolder();
     writeInventory(bundle);

@@ -17,6 +17,7 @@ export const SETTINGS_FILE = "deployment.json";
 const statedSettings = z.object({
   format: z.literal(1),
   uptime: z.object({ project: z.string(), filter: z.string().nullable() }).nullable(),
+  max_in_flight: z.int().positive().optional(),
 });
 
 /** The clients of one deployment. They outlive a delivery, so that a warm instance keeps its connections. */
@@ -47,12 +48,17 @@ export class Deployment {
     };
   }
 
+  /** What Terraform has said of this deployment, for a command on another machine. */
+  async stated(): Promise<z.infer<typeof statedSettings>> {
+    const { work } = this.platform();
+    return (await work.stat(SETTINGS_FILE))
+      ? parseStored(statedSettings, await readJson(work, SETTINGS_FILE), SETTINGS_FILE)
+      : { format: 1, uptime: { project: this.settings.project, filter: null } };
+  }
+
   /** The connection gauge as the deployed validate reads it, for a command that judges on this machine. */
   async gauge(): Promise<Pick<Metrics, "uptime">> {
-    const { work } = this.platform();
-    const stated = (await work.stat(SETTINGS_FILE))
-      ? parseStored(statedSettings, await readJson(work, SETTINGS_FILE), SETTINGS_FILE).uptime
-      : { project: this.settings.project, filter: null };
+    const { uptime: stated } = await this.stated();
     const settings = stated && { project: stated.project, filter: stated.filter ?? DEFAULT_UPTIME_FILTER };
     return { uptime: async (query) => (settings ? this.monitoring.uptime(settings, query) : undefined) };
   }

@@ -46,6 +46,10 @@ export class CloudMetrics implements Metrics {
       log?.info({ event: "outcome", ...dataset, state, reason }, `${id} is ${state}: ${reason}`);
     } else if (measurement.kind === "handover") {
       log?.info({ event: "handover", ...dataset }, `${id} was handed to the job of ${measurement.stage}`);
+    } else if (measurement.kind === "dropped") {
+      const { kind, actor } = measurement.action;
+      const said = `${actor}'s ${kind} is not carried out now: ${id} has changed since it was given`;
+      log?.warn({ event: "action_dropped", ...dataset, action: kind, actor }, said);
     } else if (measurement.kind === "stage") {
       log?.info({ event: "stage", ...dataset, state, seconds: measurement.seconds }, `${id} is ${state}`);
     } else {
