@@ -8,7 +8,7 @@ import { dispatch, resend, submit } from "../../shared/lifecycle/dispatch.js";
 import { migration } from "../../shared/lifecycle/migration.js";
 import type { StateFilter } from "../../shared/lifecycle/ports.js";
 import { isInDoubt, listRecorded, recovery, UNSEEN } from "../../shared/lifecycle/recovery.js";
-import { lateRejection } from "../../shared/lifecycle/rejection.js";
+import { mayFallShort, shortfall } from "../../shared/lifecycle/shortfall.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { isMigration } from "../../shared/lifecycle/state.js";
 import type { Summary } from "../../shared/lifecycle/summary.js";
@@ -23,6 +23,8 @@ import { type Sighting, sight } from "./sightings.js";
 export interface DiscoverRequest extends Pick<StateFilter, "feed" | "from" | "to"> {
   /** The raw root: a folder or a URL. */
   root: string;
+  /** An operator waits for this cycle, so stalled work is sent again at once. */
+  isUrgent?: boolean;
 }
 
 export interface Cycle {
@@ -83,6 +85,8 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
 
   const doubtful = new Set([...recorded].flatMap(([id, found]) => (isInDoubt(found, summaries.get(id)) ? id : [])));
 
+  const short = new Set([...summaries].flatMap(([id, summary]) => (mayFallShort(recorded.get(id), summary) ? id : [])));
+
   const visit = async (id: string): Promise<void> => {
     const state = pending.get(id) ?? (known.has(id) ? await platform.state.get(id) : undefined);
     const newcomer = newcomers.get(id);
@@ -96,25 +100,26 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
     } else if (state && (stageOf(state) || state.unannounced)) {
       const moved = await followMove(context, state, sightings.get(id));
       if (platform.exclusive) await drive(context, moved);
-      else if (!(await resend(context, moved))) return;
+      else if (!(await resend(context, moved, request.isUrgent))) return;
       cycle.redriven.push(id);
     } else {
-      const change = state ? await nextFor(context, state, sightings.get(id), wanted(id)) : wanted(id) && newcomer;
+      const mending = state && short.has(id) ? await shortfall(context, state) : undefined;
+      const change = state
+        ? (mending ?? (await nextFor(context, state, sightings.get(id), wanted(id))))
+        : wanted(id) && newcomer;
       if (!change) return;
       await submit(context, change);
-      if (!stageOf(change.next)) return;
+      if (!mending && !stageOf(change.next)) return;
       if (!state) cycle.discovered.push(id);
-      if (isMigration(change.next) || change.next.request?.kind === "reject") cycle.redriven.push(id);
+      if (mending || isMigration(change.next)) cycle.redriven.push(id);
     }
     cycle.driven.push(id);
   };
   // State is rebuilt whatever the request leaves out, since a day's verdict rests on the days before it.
   // So is every table migrated, since one day in the old schema spoils a glob over them all.
-  const outdated = [...summaries].flatMap(([id, { isOutdated, owesRejection }]) =>
-    isOutdated || owesRejection ? id : [],
-  );
+  const outdated = [...summaries].flatMap(([id, { isOutdated }]) => (isOutdated ? id : []));
   const asked = [...changed, ...newcomers.keys(), ...pending.keys(), ...unlinkedDays(summaries)].filter(wanted);
-  const ids = [...new Set([...withDaysBefore(asked, summaries), ...doubtful, ...outdated])].sort();
+  const ids = [...new Set([...withDaysBefore(asked, summaries), ...doubtful, ...short, ...outdated])].sort();
   await mapConcurrently(ids, PARALLEL_REQUESTS, (id) =>
     visit(id).catch((error: unknown) => {
       // A conflict means that a rival cycle got there first, or that the files are still changing.
@@ -135,7 +140,7 @@ function withDaysBefore(ids: readonly string[], summaries: ReadonlyMap<string, S
 
 /** What a dataset needs on which no stage is at work. A migration comes first, since a new revision may be held. */
 async function nextFor(context: Context, state: DatasetState, sighting: Sighting | undefined, isWanted: boolean) {
-  const migrating = (await migration(context, state)) ?? (await lateRejection(context, state));
+  const migrating = await migration(context, state);
   if (migrating || !isWanted) return migrating;
   return (await review(context, state, sighting)) ?? relinking(context, state);
 }

@@ -28,7 +28,8 @@ async function cycle(context: DeliveryContext, { from, to, ...request }: CycleRe
     throw new UsageError(`this deployment reads ${root}, not ${request.root}`);
   }
   const feed = request.feed && requireVenue(config.catalog.venues, request.feed).feed;
-  const { listed, driven, ...done } = await discover(context, { root, feed, from, to }).catch(
+  const isUrgent = request.receipt !== undefined;
+  const { listed, driven, ...done } = await discover(context, { root, feed, from, to, isUrgent }).catch(
     async (error: unknown) => {
       await record({ failure: messageOf(error) });
       throw error;

@@ -7,11 +7,12 @@ import { findReport, keepReport } from "../../shared/lifecycle/reports.js";
 import type { Request } from "../../shared/lifecycle/state.js";
 import { jsonBytes } from "../../shared/model/objects.js";
 import { rejectionName } from "../../shared/tables/layout.js";
+import { listTables } from "./tables.js";
 
 /** Writes an operator's rejection beside the promotion records, with the evidence that it was given on. */
 export async function reject(attempt: Attempt): Promise<void> {
   const { platform } = attempt.context;
-  const { id, revision, report, closing, linked_to, request } = attempt.state;
+  const { id, revision, report, closing, linked_to, request, published_revision } = attempt.state;
   const { actor, reason, at } = request as Request;
   const evidence = report && (await findReport(platform, report));
   if (evidence) await keepReport(platform, report, evidence);
@@ -30,5 +31,8 @@ export async function reject(attempt: Attempt): Promise<void> {
   await platform.canonical
     .write(rejectionName(attempt.state, revision), jsonBytes(rejection), null)
     .catch(ignoreConflict);
-  await attempt.finish(attempt.change(actor).answer());
+  const change = attempt.change(actor).answer();
+  // Parts whose record was lost would else stay in the tables for good.
+  const hasStrays = published_revision === null && (await listTables(platform.canonical, attempt.state)).size > 0;
+  await attempt.finish(hasStrays ? change.restoreTables() : change);
 }

@@ -1,7 +1,7 @@
 import { mapConcurrently } from "../../shared/base/concurrently.js";
 import { ConflictError } from "../../shared/base/errors.js";
 import type { Platform } from "../../shared/lifecycle/ports.js";
-import { loadRecord } from "../../shared/lifecycle/record.js";
+import { findRecord } from "../../shared/lifecycle/record.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
 import { checksumOf, PARALLEL_REQUESTS, sha256 } from "../../shared/model/objects.js";
 import type { ObjectInfo, ObjectStore } from "../../shared/model/store.js";
@@ -20,7 +20,7 @@ import {
 export type Copy = Omit<Intent["copies"][number], "replaces">;
 
 /** Only files with a part's name. Any other is someone else's, and is never touched. */
-async function listTables(canonical: ObjectStore, state: DatasetState): Promise<Map<string, ObjectInfo>> {
+export async function listTables(canonical: ObjectStore, state: DatasetState): Promise<Map<string, ObjectInfo>> {
   const folders = await Promise.all(TABLE_NAMES.map((table) => canonical.list(tableFolder(table, state))));
   return new Map(folders.flat().flatMap((object) => (isPartName(object.name) ? [[object.name, object]] : [])));
 }
@@ -30,7 +30,7 @@ async function publishedFiles(canonical: ObjectStore, state: DatasetState) {
   if (state.published_revision === null) return [];
   const record = await canonical.stat(recordName(state, state.published_revision));
   if (!record || (await checksumOf(canonical, record)) !== state.published?.record_sha256) return undefined;
-  return (await loadRecord(canonical, state, state.published_revision)).canonical_files;
+  return (await findRecord(canonical, state, state.published_revision))?.canonical_files;
 }
 
 function intentOf(
@@ -70,10 +70,17 @@ async function planArchives(
   const files = await publishedFiles(canonical, state);
   const checksums = await checksumsOf(canonical, present);
   const promised = new Map(files?.map(({ path, sha256 }) => [path, sha256]) ?? checksums);
-  const archives = [...present].map(([path, object]) => {
+  const archives = await mapConcurrently([...present], PARALLEL_REQUESTS, async ([path, object]) => {
     const sha256 = checksums.get(path) as string;
-    const to = promised.get(path) === sha256 ? archiveName(state, old, path) : setAsideName(state, path, sha256);
-    return { object, to, staged: false };
+    const usual = archiveName(state, old, path);
+    // If records were lost with the state, this revision's number may have been used before, for other bytes.
+    const occupant = await canonical.stat(usual);
+    const isFree = !occupant || (await checksumOf(canonical, occupant)) === sha256;
+    return {
+      object,
+      to: promised.get(path) === sha256 && isFree ? usual : setAsideName(state, path, sha256),
+      staged: false,
+    };
   });
   // A file that was damaged in the tables is archived whole, if the new revision has the bytes that it should have.
   for (const [path, sha256] of promised) {

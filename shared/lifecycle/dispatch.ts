@@ -4,7 +4,7 @@ import { compareText } from "../base/wording.js";
 import { dateOf, dayAfter, streamOf } from "../model/identity.js";
 import { PARALLEL_REQUESTS } from "../model/objects.js";
 import { relinking, waitingDays } from "./chain.js";
-import { backedOff, commit, drive, STALL_MS } from "./commit.js";
+import { announce, backedOff, commit, drive, STALL_MS } from "./commit.js";
 import type { Context } from "./context.js";
 import type { DatasetState } from "./state.js";
 import { Change, stageOf } from "./transitions.js";
@@ -14,7 +14,9 @@ import { Change, stageOf } from "./transitions.js";
 /** Stores a change. On a platform of limited capacity, work that it leads to waits for `dispatch`. */
 export async function submit(context: Context, change: Change): Promise<DatasetState> {
   const next = await commit(context, change.set({ queued: context.platform.capacity !== undefined }));
-  if (!next.queued) await drive(context, next);
+  // An outcome that was rebuilt needs no stage, and there can be thousands at once.
+  if (!stageOf(next)) await announce(context, next);
+  else if (!next.queued) await drive(context, next);
   return next;
 }
 
@@ -81,9 +83,9 @@ export async function passOn(context: Context, id: string, hasJudged: boolean): 
 }
 
 /** Sends stalled work's message again, less and less often. `due_at` stays, since a lapsed claim is known by it. */
-export async function resend(context: Context, state: DatasetState): Promise<boolean> {
+export async function resend(context: Context, state: DatasetState, isUrgent = false): Promise<boolean> {
   const now = context.now();
-  if (state.queued || new Date(state.resent?.next_at ?? state.due_at ?? 0) > now) return false;
+  if (state.queued || new Date((!isUrgent && state.resent?.next_at) || (state.due_at ?? 0)) > now) return false;
   const times = (state.resent?.times ?? 0) + 1;
   await drive(context, state);
   const resent = { times, next_at: backedOff(now, STALL_MS, Math.min(times, MOST_DOUBLINGS)) };
@@ -91,5 +93,5 @@ export async function resend(context: Context, state: DatasetState): Promise<boo
   return true;
 }
 
-/** About five hours between messages, so that a cure is not noticed too late for the morning. */
-const MOST_DOUBLINGS = 5;
+/** 80 minutes between messages. Stalled work keeps its place in flight, so a cure must not go unnoticed for long. */
+const MOST_DOUBLINGS = 3;

@@ -92,18 +92,32 @@ async function reportOf(platform: Platform, record: PromotionRecord): Promise<{ 
   return best;
 }
 
-async function adopt(platform: Platform, change: Change, { dataset, revision, isRevoked }: Recorded): Promise<void> {
+/** What can still be read of a promoted revision. `orAt` stands for its time, if its record cannot be read. */
+export async function publicationOf(platform: Platform, dataset: Identity, revision: number, orAt: string) {
   const { canonical } = platform;
   const object = await canonical.stat(recordName(dataset, revision));
   const record = await findRecord(canonical, dataset, revision);
-  const isUnsighted = change.next.version === 1 && change.next.listing === UNSEEN;
-  const at = record?.promoted_at ?? change.next.updated_at;
   const { name, report } = record ? await reportOf(platform, record) : { name: "" };
   const files = record?.canonical_files ?? [];
   const rows = files.reduce(
     (sum, file) => sum + (MARKET_TABLES.some((table) => table === file.table) ? file.rows : 0),
     0,
   );
+  const published = {
+    at: record?.promoted_at ?? orAt,
+    source: record?.source ?? "jsonl",
+    rows,
+    report: name,
+    record_sha256: object ? await checksumOf(canonical, object) : "",
+    schema_version: record?.schema_version ?? SCHEMA_VERSION,
+  };
+  return { published, record, report };
+}
+
+async function adopt(platform: Platform, change: Change, { dataset, revision, isRevoked }: Recorded): Promise<void> {
+  const { published, record, report } = await publicationOf(platform, dataset, revision, change.next.updated_at);
+  const { at } = published;
+  const isUnsighted = change.next.version === 1 && change.next.listing === UNSEEN;
   const said = report
     ? describePass(
         report,
@@ -111,18 +125,11 @@ async function adopt(platform: Platform, change: Change, { dataset, revision, is
       )
     : "its report is gone";
   change.recover(revision, `${said} (rebuilt from its promotion record)`).set({
-    published: {
-      at,
-      source: record?.source ?? "jsonl",
-      rows,
-      report: name,
-      record_sha256: object ? await checksumOf(canonical, object) : "",
-      schema_version: record?.schema_version ?? SCHEMA_VERSION,
-    },
+    published,
     closing: record?.closing ?? null,
     linked_to: record?.opened_from ?? null,
     first_promoted_at: change.next.first_promoted_at ?? at,
-    report: name || null,
+    report: published.report || null,
     judged: report ? summaryOf(report) : null,
     waivers: record?.waivers ?? [],
     intent: null,
@@ -136,7 +143,7 @@ async function adopt(platform: Platform, change: Change, { dataset, revision, is
   }
   if (!isRevoked) return;
   // Promote carries the revocation out again, since its files may not all have left the tables.
-  const revocation = await findRevocation(canonical, dataset, revision);
+  const revocation = await findRevocation(platform.canonical, dataset, revision);
   const { actor = ACTOR, reason = "its revocation cannot be read", revoked_at = at } = revocation ?? {};
   change.set({ closed_by_operator: true, request: { kind: "revoke", actor, reason, at: revoked_at } });
 }
@@ -171,11 +178,9 @@ export async function recovery(context: Context, state: DatasetState): Promise<C
   const lacksRejection = hasNewRejection(recorded, change.next.rejected_revision);
   if (lacksRejection) await adoptRejection(platform, change, recorded);
   const isBehind = lacksRecord || lacksRejection;
-  const { intent, request, published_revision: revision, updated_at: at } = change.next;
+  const { intent, request } = change.next;
   if (recorded.markers.length === 0 || intent || request?.kind === "revoke") return isBehind ? change : undefined;
-  // An intent with no steps has promote put the tables back to the published revision.
-  const steps = { archives: [], copies: [], removals: [] };
-  return change.set({ intent: { revision, at, ...steps, schema_version: SCHEMA_VERSION, applied: false } });
+  return change.restoreTables();
 }
 
 /** Gives the very same state if it was not behind. */

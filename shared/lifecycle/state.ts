@@ -94,7 +94,7 @@ export const datasetState = z.object({
       schema_version: z.string().default("1"),
     })
     .nullable(),
-  /** The newest revision that was revoked. Null if none was, and in a state from before 0.3.0. */
+  /** The newest revision that was revoked. See `revokedOf`. */
   revoked_revision: n.nullable().default(null),
   /** The newest revision whose rejection by an operator is, or is about to be, beside the promotion records. */
   rejected_revision: n.default(0),
@@ -181,3 +181,11 @@ export const historyEvent = z.object({
   revision: n,
 });
 export type HistoryEvent = z.infer<typeof historyEvent>;
+
+/** The newest revision that was revoked, or 0. Of a state from before 0.3.0, the newest that it can have been. */
+export function revokedOf(dataset: DatasetState): number {
+  const { state, revision, revoked_revision, published_revision, first_promoted_at } = dataset;
+  if (revoked_revision !== null) return revoked_revision;
+  if (published_revision !== null || first_promoted_at === null) return 0;
+  return state === "revoked" ? revision : revision - 1;
+}

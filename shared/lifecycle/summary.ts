@@ -1,8 +1,8 @@
 import { SCHEMA_VERSION } from "../model/tables.js";
 import { digestOfClosing } from "./closings.js";
-import { owesRejection } from "./rejection.js";
+import { isRejectedAfter } from "./rejection.js";
 import type { DatasetState } from "./state.js";
-import { isMigration } from "./state.js";
+import { isMigration, revokedOf } from "./state.js";
 import { isGivenUp, stageOf } from "./transitions.js";
 
 /** What a cycle needs to know of every dataset. A state store gives it without a read for each. */
@@ -10,7 +10,7 @@ export interface Summary {
   listing: string;
   /** How far into the dataset's promotion records its state has come. See `positionOf`. */
   records: number;
-  /** The newest rejection that its state knows of, and whether one is yet to be written down. */
+  /** The newest rejection that its state knows of, and whether one from before 0.3.0 is yet to be written down. */
   rejected: number;
   owesRejection: boolean;
   /** Whether a stage's work waits for room, or takes some up. Work that is failing takes none. */
@@ -28,16 +28,9 @@ export interface Summary {
 /** Records come in one order: revision 1, perhaps its revocation, revision 2, and so on. This numbers them. */
 export const positionOf = (revision: number, isRevoked: boolean): number => 2 * revision + Number(isRevoked);
 
-function recordsKnown({
-  state,
-  revision,
-  published_revision,
-  revoked_revision,
-  first_promoted_at,
-}: DatasetState): number {
-  if (published_revision !== null) return positionOf(published_revision, false);
-  if (first_promoted_at === null) return 0;
-  return positionOf(revoked_revision ?? (state === "revoked" ? revision : revision - 1), true);
+function recordsKnown(state: DatasetState): number {
+  if (state.published_revision !== null) return positionOf(state.published_revision, false);
+  return positionOf(revokedOf(state), revokedOf(state) > 0);
 }
 
 function judgingOf(state: DatasetState): Summary["judging"] {
@@ -56,6 +49,6 @@ export const summarize = (state: DatasetState): Summary => ({
   listing: state.listing,
   records: recordsKnown(state),
   rejected: state.rejected_revision,
-  owesRejection: owesRejection(state),
+  owesRejection: isRejectedAfter(state, state.rejected_revision),
   work: !stageOf(state) ? "none" : state.queued ? "queued" : state.error === null ? "sent" : "none",
 });

@@ -1,4 +1,5 @@
 import type { Identity } from "../model/identity.js";
+import { SCHEMA_VERSION } from "../model/tables.js";
 import type { Stage } from "./messages.js";
 import type { Signed } from "./state.js";
 import { type DatasetState, type HistoryEvent, isClosingRequest, STATE_FORMAT, type State } from "./state.js";
@@ -146,6 +147,13 @@ export class Change {
       published: null,
       unannounced: true,
     });
+  }
+
+  /** An intent with no steps has promote put the tables back to the published revision, or empty them. */
+  restoreTables(): this {
+    const { published_revision: revision, updated_at: at } = this.next;
+    const steps = { archives: [], copies: [], removals: [] };
+    return this.set({ intent: { revision, at, ...steps, schema_version: SCHEMA_VERSION, applied: false } });
   }
 
   /** Ends an operator's request. The note is for one that came to no event. */

@@ -4,9 +4,21 @@ import { count } from "../base/wording.js";
 import { checksumOf, PARALLEL_REQUESTS } from "../model/objects.js";
 import type { ObjectInfo, ObjectReader } from "../model/store.js";
 import { TABLE_NAMES } from "../model/tables.js";
-import { archiveName, recordFolder, recordName, tableFolder } from "../tables/layout.js";
+import {
+  archiveName,
+  overnightFolder,
+  recordFolder,
+  recordName,
+  rejectionName,
+  revocationName,
+  tableFolder,
+} from "../tables/layout.js";
+import { owesOvernight } from "./overnight.js";
+import type { Platform } from "./ports.js";
 import { loadRecord, type PromotionRecord } from "./record.js";
+import { findReport } from "./reports.js";
 import type { DatasetState } from "./state.js";
+import { stageOf } from "./transitions.js";
 
 export interface Difference {
   /** Null for a file that belongs to no dataset. */
@@ -72,7 +84,7 @@ class Verifier implements Verified {
     try {
       return (await loadRecord(canonical, state, revision)).canonical_files;
     } catch (error) {
-      if (!(error instanceof TickgateError || error instanceof SyntaxError)) throw error;
+      if (!(error instanceof TickgateError)) throw error;
       return this.found(name, "changed", `the promotion record cannot be read (${messageOf(error)})`);
     }
   }
@@ -102,6 +114,34 @@ export async function verifyDataset(
   const verifier = new Verifier(canonical, state);
   await verifier.run(firstRevision);
   return { files: verifier.files, differences: verifier.differences };
+}
+
+/** What canonical storage must hold of a day that is not published: an operator's word, or what the day before needs. */
+export async function verifyHeld(platform: Platform, state: DatasetState): Promise<Difference[]> {
+  const { canonical } = platform;
+  const { id, revision, revoked_revision, rejected_revision } = state;
+  if (stageOf(state)) return [];
+  const missing = (path: string, detail: string): Difference[] => [{ id, path, problem: "missing", detail }];
+  if (
+    state.state === "rejected" &&
+    rejected_revision === revision &&
+    !(await canonical.stat(rejectionName(state, revision)))
+  ) {
+    return missing(
+      rejectionName(state, revision),
+      "an operator rejected this revision: the next run writes that again",
+    );
+  }
+  if (state.published_revision !== null) return [];
+  const revoked = state.state === "revoked" && revoked_revision === null ? revision : revoked_revision;
+  if (revoked && !(await canonical.stat(revocationName(state, revoked)))) {
+    return missing(revocationName(state, revoked), "an operator revoked this revision: the next run writes that again");
+  }
+  const isHeldByChecks = state.held_by.length > 0 && state.closing !== null && !state.closed_by_operator;
+  const report = isHeldByChecks ? await findReport(platform, state.report as string) : undefined;
+  return report && (await owesOvernight(canonical, state, report))
+    ? missing(overnightFolder(state), "it lacks this day's incidents in the day before: a replay writes them again")
+    : [];
 }
 
 /** The objects that lie in no folder of these datasets, and that a reader of the tables could meet. */

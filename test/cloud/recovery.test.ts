@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import { describe, expect, it } from "vitest";
-import { actionMessage } from "../../shared/lifecycle/actions.js";
+import { actionMessage, refusalOf } from "../../shared/lifecycle/actions.js";
 import { writeDay } from "../support/days.js";
 import { tempFolder } from "../support/folder.js";
 import { KALSHI, KRAKEN, rawDays, tablesOf } from "./days.js";
@@ -58,6 +59,20 @@ it.each(["lost", "restored"])(
   },
 );
 
+it("logs an action that is dropped, since its dataset has changed", async () => {
+  const { cloud, subscriptions, platform, functions } = deployed;
+  cloud.upload(rawDays([KRAKEN]));
+  await subscriptions.tick().drain();
+  const wish = { kind: "revoke", actor: "bo", reason: "late" };
+  const { topic, message } = actionMessage(await platform.state.get(KRAKEN), wish, new Date());
+  await act("replay", KRAKEN);
+  await platform.bus.publish(topic, message);
+  await subscriptions.drain();
+  expect(functions.logs().filter(({ event }) => event === "action_dropped")).toMatchObject([
+    { dataset: KRAKEN, action: "revoke", actor: "bo" },
+  ]);
+});
+
 describe("a backfill", () => {
   const ids = ["a", "b"].flatMap((stream) => [1, 2, 3].map((day) => `kraken-futures/${stream}/2026-07-0${day}`));
   function upload() {
@@ -74,6 +89,32 @@ describe("a backfill", () => {
     expect(sent).toEqual(expect.arrayContaining([ids[0], ids[3]]));
     await deployed.subscriptions.drain();
     expect(Object.values(await deployed.states())).toEqual(ids.map(() => "promoted"));
+  });
+
+  it("has its state rebuilt with no message to a stage", async () => {
+    const { cloud, subscriptions } = deployed;
+    upload();
+    await subscriptions.tick().drain();
+    const sent = cloud.pubsub.on("promote").length;
+    cloud.firestore.documents.clear();
+    await subscriptions.tick().drain();
+    expect(Object.values(await deployed.states())).toEqual(ids.map(() => "promoted"));
+    expect(cloud.pubsub.on("promote")).toHaveLength(sent);
+  });
+
+  it("is sent again at once by a cycle that an operator asks for, and can be replayed", async () => {
+    const { cloud, subscriptions, platform } = deployed;
+    upload();
+    const sent = () => cloud.pubsub.on("validate").filter(({ id }) => id === ids[0]).length;
+    for (const minutes of [0, 15, 20]) {
+      await deployed.later(minutes);
+      await subscriptions.tick().drainUpTo("validate");
+    }
+    expect(sent()).toBe(2);
+    await platform.bus.send("discover", { version: 1, receipt: randomUUID() });
+    await subscriptions.drainUpTo("validate");
+    expect(sent()).toBe(3);
+    expect(refusalOf(await platform.state.get(ids[0]), "replay")).toBeUndefined();
   });
 
   it("is sent again less and less often while nothing takes it", async () => {

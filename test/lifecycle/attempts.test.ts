@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { rmSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { discover } from "../../functions/discover/discover.js";
@@ -116,11 +116,11 @@ describe("a stage that keeps failing", () => {
   test.each([
     ["replacing", /"quotes.*-r2/],
     ["archiving", /_archive.*quotes/],
-  ])("puts it back without its record too, after failing at %s", async (_, pattern) => {
+  ])("puts it back though its record is damaged, after failing at %s", async (_, pattern) => {
     const desk = await openImpatientDesk();
     desk.record();
     await desk.run();
-    rmSync(join(desk.canonical, "_records"), { recursive: true });
+    truncateSync(join(desk.canonical, (await desk.platform.canonical.list("_records"))[0].name));
     desk.record({ trades: 300 });
     const fault = breaking(desk.platform.canonical, "copy", pattern);
     await failRuns(desk, 4);
@@ -145,6 +145,17 @@ describe("a stage that keeps failing", () => {
     fault.mockRestore();
     rmSync(join(desk.workspace, "staging"), { recursive: true });
     expect((await desk.run()).state).toBe("promoted");
+  });
+
+  test("is counted when its staged rows are unreadable time after time, in place of a loop with no end", async () => {
+    const desk = await openImpatientDesk();
+    desk.record();
+    const write = desk.platform.work.write.bind(desk.platform.work);
+    vi.spyOn(desk.platform.work, "write").mockImplementation((name, bytes, generation) =>
+      write(name, name.endsWith("parts.json") ? Buffer.from('{"format":2}') : bytes, generation),
+    );
+    await expect(desk.run()).rejects.toThrow("time after time");
+    expect(await desk.state()).toMatchObject({ state: "validated", attempts: 1 });
   });
 
   test("never gives up a revoke", async () => {

@@ -187,9 +187,15 @@ describe("files that are not ours", () => {
         (args) => tickgate(args, { cwd }).code,
       ),
     ).toEqual([0, 0, 0]);
-    const mine = writeInto(cwd, "tickgate-demo/raw/kraken/mine/2026-07-01/0000.jsonl", "{}");
-    expect(tickgate(["demo"], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining("raw/kraken/mine") });
-    expect(existsSync(mine)).toBe(true);
+    for (const name of [
+      "raw/kraken/mine/2026-07-01/0000.jsonl",
+      "workspace/backup/trades/feed=kraken/stream=crypto/date=2026-07-01/part-00000.parquet",
+      "workspace/reports/kalshi/crypto/2026-07-01/labels.json",
+    ]) {
+      const mine = writeInto(cwd, `tickgate-demo/${name}`, "{}");
+      expect(tickgate(["demo"], { cwd })).toMatchObject({ code: 2, stderr: expect.stringContaining(name) });
+      rmSync(mine);
+    }
   });
 
   test("include another program's state.db", () => {
