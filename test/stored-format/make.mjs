@@ -45,11 +45,12 @@ async function act(stream, wish) {
 }
 
 for (const stream of ["promoted", "superseded", "revoked"]) record(stream);
-for (const stream of ["released", "held"]) record(stream, { edit: losing });
+for (const stream of ["released", "held", "rejected"]) record(stream, { edit: losing });
 await run();
 record("superseded", { lines: 240 });
 await run();
 await act("released", { kind: "release", checks: ["nats_continuity"], reason: "the broker restarted" });
+await act("rejected", { kind: "reject", reason: "too much was lost" });
 await act("revoked", { kind: "revoke", reason: "the venue busted the trades" });
 platform.close();
 rmSync(join(workspace, "lock.db"));

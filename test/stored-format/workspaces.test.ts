@@ -29,15 +29,16 @@ describe.each(readdirSync(FIXTURES))("the workspace of release %s", (release) =>
     return { home, run };
   }
   const outcomes = ({ datasets }) => datasets.map((day) => [day.id, day.state, day.revision, day.published_revision]);
+  const isVersion1 = release < "0.3.0";
   const OUTCOMES = [
     [idOf("held"), "quarantined", 1, null],
     [idOf("promoted"), "promoted", 1, 1],
+    ...(isVersion1 ? [] : [[idOf("rejected"), "rejected", 1, null]]),
     [idOf("released"), "promoted", 1, 1],
     [idOf("revoked"), "revoked", 1, null],
     [idOf("superseded"), "promoted", 2, 2],
   ];
 
-  const isVersion1 = release < "0.3.0";
   const migrated = OUTCOMES.map(([id, state, revision, published]) =>
     isVersion1 && published ? [id, state, revision + 1, published + 1] : [id, state, revision, published],
   );
@@ -45,7 +46,12 @@ describe.each(readdirSync(FIXTURES))("the workspace of release %s", (release) =>
   test("opens and verifies, with its reports, history and waivers", () => {
     const { run } = copy();
     expect(outcomes(run("status"))).toEqual(OUTCOMES);
-    expect(run("verify")).toEqual({ ok: true, datasets: 5, files: isVersion1 ? 30 : 40, differences: [] });
+    expect(run("verify")).toEqual({
+      ok: true,
+      datasets: OUTCOMES.length,
+      files: isVersion1 ? 30 : 40,
+      differences: [],
+    });
     const released = run("show", idOf("released"));
     expect(released.waivers).toMatchObject([{ checks: ["nats_continuity"], reason: "the broker restarted" }]);
     expect(released.checks).toContainEqual(expect.objectContaining({ check: "nats_continuity", status: "fail" }));
