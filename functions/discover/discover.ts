@@ -142,7 +142,9 @@ function withDaysBefore(ids: readonly string[], summaries: ReadonlyMap<string, S
 async function nextFor(context: Context, state: DatasetState, sighting: Sighting | undefined, isWanted: boolean) {
   const migrating = await migration(context, state);
   if (migrating || !isWanted) return migrating;
-  return (await review(context, state, sighting)) ?? relinking(context, state);
+  const reviewed = await review(context, state, sighting);
+  if (reviewed && stageOf(reviewed.next)) return reviewed;
+  return (await relinking(context, state))?.set(sighting?.seen ?? {}) ?? reviewed;
 }
 
 /** Unfinished work must not go on looking for raw files in a root that has since been moved. */

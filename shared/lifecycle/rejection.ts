@@ -14,8 +14,10 @@ export function closeRejected(change: Change, { actor, reason, at }: Signed): Ch
   return change.set({ closed_by_operator: true, rejected_revision: change.next.revision, request });
 }
 
-/** Whether an operator's rejection stands that is newer than the `written` one. A revocation closes a day by itself. */
+/** Whether an operator's rejection stands that is newer than the `written` one. */
 export function isRejectedAfter(state: DatasetState, written: number): boolean {
+  // A release before 0.3.0 marked no rejection. There, a dataset that is closed and not revoked was rejected.
   const isRevoked = state.published_revision === null && revokedOf(state) > 0;
-  return state.closed_by_operator && !isRevoked && state.revision > written && !stageOf(state);
+  const isRejected = state.closed_by_operator && (state.rejected_revision === state.revision || !isRevoked);
+  return isRejected && state.revision > written && !stageOf(state);
 }

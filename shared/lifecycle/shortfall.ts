@@ -42,20 +42,21 @@ export async function shortfall(context: Context, state: DatasetState): Promise<
   const none = { dataset: state, revision: 0, isRevoked: false, rejected: 0, markers: [] };
   const recorded: Recorded = (await recordedOf(platform.canonical, state)) ?? none;
   const standing = recorded.isRevoked ? 0 : recorded.revision;
-  const revoked = revokedOf(state);
+  const revoked = recorded.isRevoked ? Math.max(recorded.revision, state.revoked_revision ?? 0) : revokedOf(state);
   const change = new Change(state, ACTOR, now());
   const takeAsPublished = async (revision: number): Promise<Change> =>
     change.set({
       published_revision: revision || null,
       published: revision ? (await publicationOf(platform, state, revision, state.updated_at)).published : null,
-      revoked_revision: recorded.isRevoked ? recorded.revision : revoked,
+      revoked_revision: revoked,
     });
 
   if ((state.published_revision ?? 0) > recorded.revision) {
     holdUnrecorded(change, recorded);
     return takeAsPublished(standing);
   }
-  if (!recorded.isRevoked && revoked > 0 && standing <= revoked) {
+  // Even with no revision to withdraw, a revocation is what keeps the day closed if the state is lost.
+  if (standing > 0 ? standing <= revoked : state.closed_by_operator && revoked > recorded.revision) {
     const request = { kind: "revoke", ...(await lastDecision(context, state, "revoked")) } as const;
     return (await takeAsPublished(standing || revoked)).set({ request });
   }

@@ -141,12 +141,8 @@ export class Change {
     const { state, published_revision } = this.next;
     if (state === "promoted") this.to("revoked", reason);
     else this.record("revoked", published_revision as number, reason);
-    return this.set({
-      revoked_revision: published_revision,
-      published_revision: null,
-      published: null,
-      unannounced: true,
-    });
+    const revoked_revision = Math.max(published_revision as number, this.next.revoked_revision ?? 0);
+    return this.set({ revoked_revision, published_revision: null, published: null, unannounced: true });
   }
 
   /** An intent with no steps has promote put the tables back to the published revision, or empty them. */

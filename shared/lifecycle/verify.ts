@@ -134,7 +134,7 @@ export async function verifyHeld(platform: Platform, state: DatasetState): Promi
   }
   if (state.published_revision !== null) return [];
   const revoked = state.state === "revoked" && revoked_revision === null ? revision : revoked_revision;
-  if (revoked && !(await canonical.stat(revocationName(state, revoked)))) {
+  if (revoked && state.closed_by_operator && !(await canonical.stat(revocationName(state, revoked)))) {
     return missing(revocationName(state, revoked), "an operator revoked this revision: the next run writes that again");
   }
   const isHeldByChecks = state.held_by.length > 0 && state.closing !== null && !state.closed_by_operator;
