@@ -4,6 +4,7 @@ import { MINUTE, SECOND } from "../../base/time.js";
 import type { Batch } from "../../model/batch.js";
 import { LIVE } from "../../model/batch.js";
 import type { Names } from "../../model/columns/names.js";
+import { LEAST_PAUSE } from "../../model/limits.js";
 import { ADD, ASK, BID, CLEAR } from "../../model/tables.js";
 import type { BookRules, Venue } from "../../model/venue.js";
 import type { Breaks } from "../chain/breaks.js";
@@ -21,7 +22,6 @@ import { Trust } from "./trust.js";
 
 /** How long a book may be wrong where only the receive clock says which updates belong together. */
 const UNTIMED_GRACE = SECOND;
-const LONG_QUIET = 30 * MINUTE;
 
 // What is kept for each book: the two clocks of its last update, when that came, the latest exchange time of its changes
 // and then of its snapshots, and when its first snapshot came.
@@ -291,7 +291,7 @@ export class BookRebuild {
     }
     if (depths !== null) taken.subscriptions = depths.acknowledge(batch.subscriptions, taken.subscriptions, line[from]);
     const quiet = { id, start: this.times[TIMES * id + CAME], end: time };
-    if (time - quiet.start >= LONG_QUIET && batch.book.is_snapshot[from] === 1 && this.trust.trusts(id)) {
+    if (time - quiet.start >= LEAST_PAUSE && batch.book.is_snapshot[from] === 1 && this.trust.trusts(id)) {
       if (this.sides.lacksAny(id, side, levels, from + 1, to)) this.unannounced.push(quiet);
     }
     let split = from + 1;

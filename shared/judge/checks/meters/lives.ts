@@ -3,11 +3,10 @@ import { grown } from "../../../base/bytes.js";
 import type { Window } from "../../../base/time.js";
 import { HOUR, MINUTE } from "../../../base/time.js";
 import type { Batch, MarketRows } from "../../../model/batch.js";
+import { LEAST_PAUSE } from "../../../model/limits.js";
 import type { Meter, Scan } from "../check.js";
 import { byName } from "../midnight.js";
 
-/** A shorter pause of one instrument is not kept. */
-export const LEAST_PAUSE = 30 * MINUTE;
 /** A gap of up to this many times an instrument's mean gap is nothing unusual. */
 export const USUAL_GAPS = 5;
 
