@@ -12,7 +12,17 @@ import { listTables } from "./tables.js";
 /** Writes an operator's rejection beside the promotion records, with the evidence that it was given on. */
 export async function reject(attempt: Attempt): Promise<void> {
   const { platform } = attempt.context;
-  const { id, revision, report, closing, linked_to, request, published_revision } = attempt.state;
+  const {
+    id,
+    state,
+    rejected_revision: revision,
+    report,
+    closing,
+    linked_to,
+    request,
+    published_revision,
+    basis,
+  } = attempt.state;
   const { actor, reason, at } = request as Request;
   const evidence = report && (await findReport(platform, report));
   if (evidence) await keepReport(platform, report, evidence);
@@ -33,6 +43,8 @@ export async function reject(attempt: Attempt): Promise<void> {
     .catch(ignoreConflict);
   const change = attempt.change(actor).answer();
   // Parts whose record was lost would else stay in the tables for good.
-  const hasStrays = published_revision === null && (await listTables(platform.canonical, attempt.state)).size > 0;
-  await attempt.finish(hasStrays ? change.restoreTables() : change);
+  const hasStrays =
+    basis === "lost_record" ||
+    (published_revision === null && (await listTables(platform.canonical, attempt.state)).size > 0);
+  await attempt.finish(state === "rejected" && hasStrays ? change.restoreTables() : change);
 }

@@ -142,7 +142,8 @@ export async function planRestoration(
     const isIntact = checksums.get(path) === sha256;
     const object = isIntact
       ? isDoomed(path) && present.get(path)
-      : await canonical.stat(archiveName(state, state.published_revision as number, path));
+      : ((await canonical.stat(setAsideName(state, path, sha256))) ??
+        (await canonical.stat(archiveName(state, state.published_revision as number, path))));
     const staged = object && (await work.copy(canonical, object, `${via}/restored-${copies.length}.staged`, null));
     if (staged) copies.push({ object: staged, to: path, sha256, table, rows });
     else kept.push(path);

@@ -4,7 +4,7 @@ import { listed } from "../base/wording.js";
 import { type Action, MESSAGE_VERSION, type Stage, type StageMessage } from "./messages.js";
 import { closeRejected } from "./rejection.js";
 import type { DatasetState } from "./state.js";
-import { isMigration } from "./state.js";
+import { isHeldForItsTables, isMigration } from "./state.js";
 import { Change, isHeld, NO_FAILURES, stageOf } from "./transitions.js";
 
 /** What an operator can do to a dataset. Each action is one write to its state, and the stages do the rest. */
@@ -47,8 +47,9 @@ function release(change: Change, { checks, actor, reason }: Wish & { kind: "rele
 
 function revoke(change: Change, { actor, reason }: Wish): Change {
   const { state, published_revision, updated_at } = change.next;
-  // Left incomplete, a newer revision would publish the day again unasked.
-  if (state === "incomplete") change.to("rejected", `revision ${published_revision} is revoked: ${reason}`);
+  // Left incomplete, a newer revision would publish the day again unasked. The other would go on asking for attention.
+  if (state === "incomplete" || isHeldForItsTables(change.next))
+    change.to("rejected", `revision ${published_revision} is revoked: ${reason}`);
   return change.set({ closed_by_operator: true, request: { kind: "revoke", actor, reason, at: updated_at } });
 }
 

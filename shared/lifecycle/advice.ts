@@ -1,6 +1,7 @@
 import { DAY, toMicros } from "../base/time.js";
 import { shellWord } from "../base/wording.js";
 import type { DatasetState, HistoryEvent } from "./state.js";
+import { isHeldForItsTables } from "./state.js";
 import { stageOf } from "./transitions.js";
 
 /** What an operator should know and do, going by a dataset's state alone. */
@@ -14,9 +15,12 @@ export const reasonOf = ({ error, reason }: DatasetState): string => error ?? re
 const hasStalled = (state: DatasetState, now: Date): boolean =>
   stageOf(state) !== undefined && (state.error !== null || (!state.queued && new Date(state.due_at ?? 0) <= now));
 
+/** What an operator closed is done with, unless something is amiss with the revision that was left published. */
+const isDoneWith = (state: DatasetState): boolean => state.closed_by_operator && !isHeldForItsTables(state);
+
 export function needsAttention(state: DatasetState, now: Date): boolean {
   if (hasStalled(state, now)) return true;
-  if (state.closed_by_operator) return false;
+  if (isDoneWith(state)) return false;
   if (state.state === "rejected") return toMicros(now) - toMicros(state.updated_at) < NEWS_DAYS * DAY;
   // A day that is still being recorded is as it should be.
   if (state.state === "incomplete") return state.waiting_for !== "window" || new Date(state.due_at ?? 0) <= now;
@@ -37,7 +41,7 @@ export function nextSteps(state: DatasetState): Step[] {
   const id = shellWord(state.id);
   const replay = (does: string): Step => ({ does, command: `tickgate replay ${id}` });
   if (stageOf(state)) return state.error === null ? [] : [replay("To try the stage again, once its error is mended")];
-  if (state.closed_by_operator || state.state !== "quarantined") return [];
+  if (isDoneWith(state) || state.state !== "quarantined") return [];
   const reject = {
     does: "To close it unpublished, with your reason in place of the dots",
     command: `tickgate reject ${id} ${REASON}`,
@@ -58,7 +62,7 @@ export const nextCommand = (state: DatasetState): string | undefined => nextStep
 export function adviceOf(state: DatasetState): string | undefined {
   if (stageOf(state))
     return state.error === null ? "A stage is still to work on it. The next run takes it up." : undefined;
-  if (state.closed_by_operator) {
+  if (isDoneWith(state)) {
     return "An operator closed this day, and nothing is left to do. A replay by its id would undo that, and publish the day if it passes.";
   }
   if (state.state === "rejected") return "It has no row to publish. Check what the recorder subscribes to.";
@@ -83,7 +87,7 @@ export interface Decision {
 /** What operators decided that still holds for this dataset: its waivers, and its rejection or revocation. */
 export function decisionsOf(state: DatasetState, history: readonly HistoryEvent[]): Decision[] {
   const waivers = state.waivers.map(({ checks, ...signed }) => ({ what: `${checks.join(", ")} waived`, ...signed }));
-  const closing = state.closed_by_operator && !stageOf(state) ? history.at(-1) : undefined;
+  const closing = isDoneWith(state) && !stageOf(state) ? history.at(-1) : undefined;
   if (!closing) return waivers;
   const { actor, at, reason } = closing;
   return [...waivers, { what: closing.state === "rejected" ? "Rejected" : "Revoked", actor, at, reason }];

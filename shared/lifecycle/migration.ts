@@ -2,7 +2,7 @@ import { SCHEMA_VERSION } from "../model/tables.js";
 import type { Context } from "./context.js";
 import { findRecord } from "./record.js";
 import type { DatasetState } from "./state.js";
-import { isMigration } from "./state.js";
+import { isHeldForItsTables, isMigration } from "./state.js";
 import { Change } from "./transitions.js";
 
 /** Tables of an earlier schema version are published again in this one, as a new revision with the same values. */
@@ -13,6 +13,8 @@ const ACTOR = "migration";
 export async function migration({ platform, now }: Context, state: DatasetState): Promise<Change | undefined> {
   const { published, published_revision } = state;
   if (!published || published.schema_version === SCHEMA_VERSION || isMigration(state)) return undefined;
+  // After a lost record, it would promote the older revision in the newer one's place.
+  if (isHeldForItsTables(state)) return undefined;
   const record = await findRecord(platform.canonical, state, published_revision as number);
   const isPastHold = state.state !== "promoted" && !state.closed_by_operator;
   return new Change(state, ACTOR, now())

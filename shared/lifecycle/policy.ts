@@ -102,7 +102,8 @@ export function holdFor(report: Report, state: DatasetState, policy: Policy): Ho
   const failures = report.checks.filter((result) => blocks(result, policy) && !waived.includes(result.check));
   const causes: Cause[] = failures;
   // After another day before, the same files may give fewer rows: those that the other day has already.
-  if (state.published && state.basis === "raw" && rows < state.published.rows && !waived.includes(FEWER_ROWS)) {
+  const isOfRaw = state.basis === "raw" || state.basis === "lost_record";
+  if (state.published && isOfRaw && rows < state.published.rows && !waived.includes(FEWER_ROWS)) {
     const published = `published revision ${state.published_revision} has ${count(state.published.rows)}`;
     causes.push({ check: FEWER_ROWS, detail: `this revision has ${count(rows)} rows, and ${published}` });
   }

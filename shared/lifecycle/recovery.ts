@@ -34,10 +34,20 @@ export interface Recorded {
   /** The newest revision that was promoted, or 0. */
   revision: number;
   isRevoked: boolean;
-  /** The newest revision that an operator rejected, or 0. */
+  /** The newest revisions that an operator revoked and rejected, or 0. */
+  revoked: number;
   rejected: number;
   markers: ObjectInfo[];
 }
+
+export const nothingRecorded = (dataset: Identity): Recorded => ({
+  dataset,
+  revision: 0,
+  isRevoked: false,
+  revoked: 0,
+  rejected: 0,
+  markers: [],
+});
 
 /** By id. `folder` is `_records`, or one dataset's folder in it. */
 export async function listRecorded(canonical: ObjectReader, folder: string): Promise<Map<string, Recorded>> {
@@ -46,9 +56,10 @@ export async function listRecorded(canonical: ObjectReader, folder: string): Pro
     const name = parseRecordName(object.name);
     if (!name) continue;
     const { dataset, kind, revision } = name;
-    const entry = found.get(dataset.id) ?? { dataset, revision: 0, isRevoked: false, rejected: 0, markers: [] };
+    const entry = found.get(dataset.id) ?? nothingRecorded(dataset);
     found.set(dataset.id, entry);
     const isRevoked = kind === "revoked";
+    if (isRevoked) entry.revoked = Math.max(entry.revoked, revision);
     if (kind === "changing") entry.markers.push(object);
     else if (kind === "rejected") entry.rejected = Math.max(entry.rejected, revision);
     else if (positionOf(revision, isRevoked) > positionOf(entry.revision, entry.isRevoked)) {
@@ -114,7 +125,11 @@ export async function publicationOf(platform: Platform, dataset: Identity, revis
   return { published, record, report };
 }
 
-async function adopt(platform: Platform, change: Change, { dataset, revision, isRevoked }: Recorded): Promise<void> {
+async function adopt(
+  platform: Platform,
+  change: Change,
+  { dataset, revision, isRevoked, revoked }: Recorded,
+): Promise<void> {
   const { published, record, report } = await publicationOf(platform, dataset, revision, change.next.updated_at);
   const { at } = published;
   const isUnsighted = change.next.version === 1 && change.next.listing === UNSEEN;
@@ -126,6 +141,7 @@ async function adopt(platform: Platform, change: Change, { dataset, revision, is
     : "its report is gone";
   change.recover(revision, `${said} (rebuilt from its promotion record)`).set({
     published,
+    revoked_revision: revoked,
     closing: record?.closing ?? null,
     linked_to: record?.opened_from ?? null,
     first_promoted_at: change.next.first_promoted_at ?? at,
@@ -179,7 +195,10 @@ export async function recovery(context: Context, state: DatasetState): Promise<C
   if (lacksRejection) await adoptRejection(platform, change, recorded);
   const isBehind = lacksRecord || lacksRejection;
   const { intent, request } = change.next;
-  if (recorded.markers.length === 0 || intent || request?.kind === "revoke") return isBehind ? change : undefined;
+  // Rejecting a day whose record was gone took its files out of the tables.
+  const isPutBack = lacksRecord && state.basis === "lost_record" && state.state === "rejected";
+  if ((recorded.markers.length === 0 && !isPutBack) || intent || request?.kind === "revoke")
+    return isBehind ? change : undefined;
   return change.restoreTables();
 }
 

@@ -103,10 +103,11 @@ export const datasetState = z.object({
 
   raw: z.object({ root: z.string(), folders: z.array(z.string()) }),
   /**
-   * What this revision comes of: the raw files, the same raw files after another day before, or the published tables in
-   * a new schema. A migration may have pushed aside a newer revision that was held, and that is judged again afterwards.
+   * What this revision comes of: the raw files, the same raw files after another day before, the loss of the published
+   * revision's record, or the published tables in a new schema. A migration may have pushed aside a newer revision that
+   * was held, and that is judged again afterwards.
    */
-  basis: z.enum(["raw", "chain", "migration", "migration_past_hold"]).default("raw"),
+  basis: z.enum(["raw", "chain", "lost_record", "migration", "migration_past_hold"]).default("raw"),
   /** The name of its closing state. It stands through a new revision until that one has its own. */
   closing: z.string().nullable().default(null),
   /** The closing state that the day before had when this one was judged. */
@@ -189,3 +190,7 @@ export function revokedOf(dataset: DatasetState): number {
   if (published_revision !== null || first_promoted_at === null) return 0;
   return state === "revoked" ? revision : revision - 1;
 }
+
+/** Whether it is held for what was published, and not for its raw files: a record is gone, or a migration failed. */
+export const isHeldForItsTables = ({ basis, state }: DatasetState): boolean =>
+  state === "quarantined" && (basis === "lost_record" || basis.startsWith("migration"));

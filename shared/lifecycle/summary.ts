@@ -1,6 +1,6 @@
 import { SCHEMA_VERSION } from "../model/tables.js";
 import { digestOfClosing } from "./closings.js";
-import { isRejectedAfter } from "./rejection.js";
+import { hasUnmarkedRejection } from "./rejection.js";
 import type { DatasetState } from "./state.js";
 import { isMigration, revokedOf } from "./state.js";
 import { isGivenUp, stageOf } from "./transitions.js";
@@ -49,6 +49,6 @@ export const summarize = (state: DatasetState): Summary => ({
   listing: state.listing,
   records: recordsKnown(state),
   rejected: state.rejected_revision,
-  owesRejection: isRejectedAfter(state, state.rejected_revision),
+  owesRejection: hasUnmarkedRejection(state),
   work: !stageOf(state) ? "none" : state.queued ? "queued" : state.error === null ? "sent" : "none",
 });

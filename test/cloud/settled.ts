@@ -3,7 +3,8 @@ import { fingerprint } from "../../shared/input/listing/listing.js";
 import type { Platform } from "../../shared/lifecycle/ports.js";
 import { Change } from "../../shared/lifecycle/transitions.js";
 import { identityOf } from "../../shared/model/identity.js";
-import { type Cloud, RAW, RAW_ROOT } from "./servers/cloud.js";
+import { recordName } from "../../shared/tables/layout.js";
+import { CANONICAL, type Cloud, RAW, RAW_ROOT } from "./servers/cloud.js";
 import type { Subscriptions } from "./subscriptions.js";
 
 const STREAMS = 10;
@@ -30,6 +31,7 @@ export async function measureSettledCycle(
     });
     const seen = { raw: { root: RAW_ROOT, folders: [identity.id] }, listing: fingerprint(RAW_ROOT, objects) };
     const { next } = Change.register(identity, "test", new Date(), "settled").set({ ...seen, published_revision: 1 });
+    cloud.storage.put(CANONICAL, recordName(identity, 1), Buffer.alloc(0));
     await platform.state.put({ ...next, state: "promoted" }, []);
   });
   subscriptions.tick();

@@ -53,6 +53,19 @@ describe("canonical storage that is restored from an older backup", () => {
     expect(await desk.snapshot()).toEqual(settled);
   });
 
+  test("does not bring back a revoked revision in place of the one that mended it", async () => {
+    const desk = await promoted();
+    const restore = backUp(desk);
+    await desk.act("revoke");
+    desk.record({ trades: 300 });
+    await desk.act("replay");
+    restore();
+    expect([await desk.run(), await desk.trades()]).toMatchObject([
+      { state: "quarantined", published_revision: null },
+      0,
+    ]);
+  });
+
   test("holds a day whose newest revision it lacks, until a replay", async () => {
     const desk = await promoted();
     const restore = backUp(desk);
@@ -78,7 +91,7 @@ describe("a day whose record is gone", () => {
     const [records, away] = [join(desk.canonical, "_records"), join(desk.workspace, "away")];
     renameSync(records, away);
     expect(await desk.run()).toMatchObject({ state: "quarantined", published_revision: null });
-    return { desk, putBack: () => renameSync(away, records) };
+    return { desk, putBack: () => cpSync(away, records, { recursive: true }) };
   }
 
   test("keeps its files, and is promoted as before when the record is put back", async () => {
@@ -92,10 +105,36 @@ describe("a day whose record is gone", () => {
     expect(await desk.act("replay")).toMatchObject({ state: "promoted", waivers: [{ checks: ["nats_continuity"] }] });
   });
 
-  test("has its files set aside when it is rejected", async () => {
-    const { desk } = await held();
+  test("needs attention though a newer revision was rejected, and stays closed", async () => {
+    const desk = await promoted();
+    desk.record({ loseEvery: 20 });
+    await desk.run();
+    await desk.act("reject");
+    rmSync(join(desk.canonical, `_records/${DAY}/revision-1.json`));
+    desk.record({ trades: 300 });
+    const state = await desk.run();
+    expect(state).toMatchObject({ reason: expect.stringMatching(/is gone/), closed_by_operator: true });
+    expect([state, await desk.act("reject")].map((at) => needsAttention(at, desk.context.now()))).toEqual([
+      true,
+      false,
+    ]);
+  });
+
+  test("gives way to the revision before it when it is rejected", async () => {
+    const desk = await promoted();
+    desk.record({ trades: 300 });
+    await desk.run();
+    rmSync(join(desk.canonical, `_records/${DAY}/revision-2.json`));
+    await desk.run();
+    expect([(await desk.act("reject")).published_revision, await desk.trades()]).toEqual([1, 200]);
+  });
+
+  test("has its files set aside when it is rejected, and gets them back with its record", async () => {
+    const { desk, putBack } = await held();
     expect([(await desk.act("reject")).state, await desk.trades()]).toEqual(["rejected", 0]);
     expect(await desk.platform.canonical.list(`_archive/${DAY}/unrecorded`)).toHaveLength(8);
+    putBack();
+    expect([await desk.run(), await desk.trades()]).toMatchObject([{ state: "rejected", published_revision: 1 }, 200]);
   });
 });
 

@@ -34,6 +34,8 @@ async function live(seed: number, seen: Set<string>) {
 
   /** For each day that an operator closed, the newest revision that may be published. */
   const closed = new Map();
+  /** The checksums of the records that an operator revoked. */
+  const revoked = new Set();
   const backups = [];
   const story = [`seed ${seed}`];
 
@@ -52,6 +54,7 @@ async function live(seed: number, seen: Set<string>) {
     const { topic, message } = actionMessage(state, wish, context.now());
     await platform.bus.publish(topic, message);
     expect(await drain(context)).toEqual([]);
+    if (kind === "revoke") revoked.add(state.published.record_sha256);
     if (kind === "replay") closed.delete(state.id);
     else if (kind !== "release") closed.set(state.id, (await publishedOf(state.id)) ?? 0);
   }
@@ -81,6 +84,7 @@ async function live(seed: number, seen: Set<string>) {
       const published = await publishedOf(state.id);
       expect(published, told).toBe(state.published_revision);
       expect(published ?? 0, told).toBeLessThanOrEqual(closed.get(state.id) ?? Number.POSITIVE_INFINITY);
+      expect(revoked.has(state.published?.record_sha256), told).toBe(false);
       if (closed.has(state.id)) expect(state.closed_by_operator, told).toBe(true);
       expect(state.state === "promoted" || state.closed_by_operator || needsAttention(state, context.now()), told).toBe(
         true,

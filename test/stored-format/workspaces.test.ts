@@ -94,36 +94,43 @@ describe.each(readdirSync(FIXTURES))("the workspace of release %s", (release) =>
   });
 
   test.runIf(isVersion1).each([
-    ["held", 1, null],
-    ["promoted", 4, 3],
-  ])("has its rejection of a %s day written down, so that it outlasts the state", (stream, revision, published) => {
-    const { home, run } = copy();
-    const id = idOf(stream);
-    // As that release's reject left it.
-    const rejected = { state: "rejected", reason: "lossy", revision: published ? 2 : 1 };
-    const db = new Database(join(home, "workspace/state.db"));
-    const patch = JSON.stringify({ ...rejected, held_by: [], closed_by_operator: true });
-    db.prepare("update datasets set state = 'rejected', document = json_patch(document, ?) where id = ?").run([
-      patch,
-      id,
-    ]);
-    const event = JSON.stringify({ ...rejected, at: "2026-07-02T04:00:00.000Z", actor: "operator" });
-    db.prepare("insert into history (id, document) values (?, ?)").run([id, event]);
-    db.close();
+    ["held", "held", "rejected", 1, null],
+    ["published", "promoted", "rejected", 4, 3],
+    ["damaged", "promoted", "quarantined", 3, 1],
+  ])(
+    "has its rejection of a %s day written down, so that it outlasts the state",
+    (kind, stream, state, revision, published) => {
+      const { home, run } = copy();
+      const id = idOf(stream);
+      // As that release's reject left it.
+      const rejected = { state: "rejected", reason: "lossy", revision: published ? 2 : 1 };
+      const db = new Database(join(home, "workspace/state.db"));
+      const patch = JSON.stringify({ ...rejected, held_by: [], closed_by_operator: true });
+      db.prepare("update datasets set state = 'rejected', document = json_patch(document, ?) where id = ?").run([
+        patch,
+        id,
+      ]);
+      const event = JSON.stringify({ ...rejected, at: "2026-07-02T04:00:00.000Z", actor: "operator" });
+      db.prepare("insert into history (id, document) values (?, ?)").run([id, event]);
+      db.close();
 
-    const cycle = () => {
-      tickgate(["run", "raw", "--to", "2026-07-01", "--workspace", "workspace"], { cwd: home });
-      expect(run("show", id)).toMatchObject({
-        state: "rejected",
-        reason: "lossy",
-        revision,
-        published_revision: published,
-      });
-    };
-    cycle();
-    for (const name of ["", "-wal", "-shm"]) rmSync(join(home, `workspace/state.db${name}`), { force: true });
-    cycle();
-  });
+      const part = "workspace/canonical/trades/feed=kraken-futures/stream=promoted/date=2026-07-01/part-00000.parquet";
+      if (kind === "damaged") writeFileSync(join(home, part), "damaged");
+      const cycle = () => {
+        tickgate(["run", "raw", "--to", "2026-07-01", "--workspace", "workspace"], { cwd: home });
+        expect(run("show", id)).toMatchObject({
+          state,
+          reason: kind === "damaged" ? expect.stringContaining("cannot be migrated") : "lossy",
+          revision,
+          published_revision: published,
+        });
+      };
+      cycle();
+      expect(run("show", id).next !== null).toBe(kind === "damaged");
+      for (const name of ["", "-wal", "-shm"]) rmSync(join(home, `workspace/state.db${name}`), { force: true });
+      cycle();
+    },
+  );
 
   test("can be worked in: a replay, a release and a revoke go through", () => {
     const { run } = copy();

@@ -24,6 +24,7 @@ export {
   UNKNOWN,
 } from "../../model/batch.js";
 export { decimalText } from "../../model/columns/decimal.js";
+export { LEAST_PAUSE } from "../../model/limits.js";
 export type { CheckResult, Incident, Sample, Status } from "../../model/result.js";
 export { worse } from "../../model/result.js";
 export { ADD, AFFECTED, ASK, BID, BUY, CLEAR, SELL, SET } from "../../model/tables.js";

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { UsageError } from "../../base/errors.js";
 import { isDate } from "../../base/time.js";
@@ -10,7 +10,12 @@ import { STATE_FILE } from "./workspace.js";
 /** What a folder is, going by what it holds, if a command's output must stay out of it. */
 function guardedAs(folder: string): string | undefined {
   const isCanonical = basename(folder) === "canonical" && existsSync(join(dirname(folder), STATE_FILE));
-  if (isCanonical || existsSync(join(folder, RECORDS))) return "canonical storage, which only the gate writes";
+  const records = join(folder, RECORDS);
+  const hasRecords =
+    existsSync(records) &&
+    statSync(records).isDirectory() &&
+    readdirSync(records).some((name) => name.startsWith("feed="));
+  if (isCanonical || hasRecords) return "canonical storage, which only the gate writes";
   const isRecorded =
     isDate(basename(folder)) && [MANIFEST, PARQUET_MANIFEST].some((name) => existsSync(join(folder, name)));
   return isRecorded ? "a recorded day, where a new file would be read as data" : undefined;
