@@ -2,10 +2,11 @@ import { randomUUID } from "node:crypto";
 import { UsageError } from "../shared/base/errors.js";
 import { parseStored } from "../shared/base/stored.js";
 import { counted } from "../shared/base/wording.js";
+import { isHeldBack } from "../shared/lifecycle/advice.js";
 import { type CycleRequest, cycleReceipt, receiptName } from "../shared/lifecycle/cycle-request.js";
 import { MESSAGE_VERSION } from "../shared/lifecycle/messages.js";
 import type { DatasetState } from "../shared/lifecycle/state.js";
-import { isStopped, stageOf } from "../shared/lifecycle/transitions.js";
+import { stageOf } from "../shared/lifecycle/transitions.js";
 import { readJson } from "../shared/model/objects.js";
 import { isBucketUrl } from "../shared/platform/raw.js";
 import type { RunResult } from "./commands/run.js";
@@ -39,7 +40,7 @@ export async function runDeployed(root: string, options: WorkspaceOptions & Filt
     );
     const datasets = (await state.list({ from, to })).filter((found) => listed.has(found.id) || driven.has(found.id));
     const changed = datasets.filter((found) => driven.has(found.id));
-    const held = changed.some((found) => isStopped(found.state));
+    const held = changed.some(isHeldBack);
     return { datasets, changed, exitCode: receipt.errors.length > 0 ? EXIT.error : held ? EXIT.dataFailed : EXIT.ok };
   });
 }

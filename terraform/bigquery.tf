@@ -68,9 +68,10 @@ resource "google_bigquery_table" "overnight" {
   ignore_auto_generated_schema = true
 
   external_data_configuration {
-    source_format = "NEWLINE_DELIMITED_JSON"
-    autodetect    = false
-    source_uris   = ["gs://${google_storage_bucket.canonical.name}/_overnight/*.json"]
+    source_format         = "NEWLINE_DELIMITED_JSON"
+    autodetect            = false
+    ignore_unknown_values = true
+    source_uris           = ["gs://${google_storage_bucket.canonical.name}/_overnight/*.json"]
 
     hive_partitioning_options {
       mode              = "CUSTOM"

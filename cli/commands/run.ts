@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { runCycle } from "../../functions/embedded.js";
 import { messageOf } from "../../shared/base/errors.js";
+import { isHeldBack } from "../../shared/lifecycle/advice.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { isStopped } from "../../shared/lifecycle/transitions.js";
 import { refuseOverlap } from "../../shared/platform/local/workspace.js";
@@ -46,7 +47,10 @@ export function runRoot(root: string, options: Options, { isWatched = false } = 
       await record({ errors: failures });
       for (const { id, error } of failures) note(`${id}: ${messageOf(error)}`);
       const datasets = (await state.list(filter)).filter(({ id }) => ids.has(id));
-      const held = bus.outcomes.some((outcome) => isStopped(outcome.state));
+      const stopped = await Promise.all(
+        bus.outcomes.flatMap((outcome) => (isStopped(outcome.state) ? state.get(outcome.id) : [])),
+      );
+      const held = stopped.some((found) => found && isHeldBack(found));
       const exitCode = failures.length > 0 ? EXIT.error : held ? EXIT.dataFailed : EXIT.ok;
       const changed = datasets.filter(({ id }) => driven.has(id));
       for (const line of twinLines(changed, context.config)) note(line);

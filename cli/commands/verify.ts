@@ -3,7 +3,7 @@ import { ConflictError } from "../../shared/base/errors.js";
 import { compareText, counted } from "../../shared/base/wording.js";
 import type { Platform } from "../../shared/lifecycle/ports.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
-import { findOrphans, type Verified, verifyDataset, verifyHeld } from "../../shared/lifecycle/verify.js";
+import { findOrphans, type Verified, verifyDataset, verifyNotes } from "../../shared/lifecycle/verify.js";
 import type { WorkspaceOptions } from "../options.js";
 import { openProgress } from "../progress.js";
 import { EXIT, print, table } from "../terminal.js";
@@ -13,7 +13,7 @@ const DATASETS_AT_ONCE = 4;
 
 async function verifyWhole(platform: Platform, state: DatasetState): Promise<Verified> {
   const { files, differences } = await verifyDataset(platform.canonical, state);
-  return { files, differences: [...differences, ...(await verifyHeld(platform, state))] };
+  return { files, differences: [...differences, ...(await verifyNotes(platform.canonical, state))] };
 }
 
 /** Promote may be at work meanwhile, so a difference counts only if the dataset's state stood still. */

@@ -8,7 +8,7 @@ import { dispatch, resend, submit } from "../../shared/lifecycle/dispatch.js";
 import { migration } from "../../shared/lifecycle/migration.js";
 import type { StateFilter } from "../../shared/lifecycle/ports.js";
 import { isInDoubt, listRecorded, recovery, UNSEEN } from "../../shared/lifecycle/recovery.js";
-import { mayFallShort, shortfall } from "../../shared/lifecycle/shortfall.js";
+import { shortDays, shortfall } from "../../shared/lifecycle/shortfall.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
 import { isMigration } from "../../shared/lifecycle/state.js";
 import type { Summary } from "../../shared/lifecycle/summary.js";
@@ -85,7 +85,7 @@ export async function discover(context: Context, request: DiscoverRequest): Prom
 
   const doubtful = new Set([...recorded].flatMap(([id, found]) => (isInDoubt(found, summaries.get(id)) ? id : [])));
 
-  const short = new Set([...summaries].flatMap(([id, summary]) => (mayFallShort(recorded.get(id), summary) ? id : [])));
+  const short = await shortDays(platform.canonical, summaries, recorded);
 
   const visit = async (id: string): Promise<void> => {
     const state = pending.get(id) ?? (known.has(id) ? await platform.state.get(id) : undefined);

@@ -3,14 +3,12 @@ import { keepClosing } from "../../shared/lifecycle/closings.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { StageMessage } from "../../shared/lifecycle/messages.js";
 import { afterMigration } from "../../shared/lifecycle/migration.js";
-import { newOvernight, overnightBytes } from "../../shared/lifecycle/overnight.js";
 import { describeFailures, describePass, holdFor, summaryOf, waivedChecks } from "../../shared/lifecycle/policy.js";
 import { type PromotionRecord, RECORD_FORMAT } from "../../shared/lifecycle/record.js";
-import { findReport, keepReport, loadReport, storeReport } from "../../shared/lifecycle/reports.js";
+import { findReport, keepReport, keptReportName, loadReport, storeReport } from "../../shared/lifecycle/reports.js";
 import { mapStagedParts, stagedParts, validateAgain } from "../../shared/lifecycle/staged-parts.js";
 import type { DatasetState, Intent } from "../../shared/lifecycle/state.js";
 import { isMigration } from "../../shared/lifecycle/state.js";
-import { NO_FAILURES } from "../../shared/lifecycle/transitions.js";
 import { inFolder, jsonBytes, readBytes, sha256 } from "../../shared/model/objects.js";
 import type { Report } from "../../shared/model/report.js";
 import { marketRows } from "../../shared/model/report.js";
@@ -19,6 +17,7 @@ import { inspectParquetTask } from "../../shared/parquet/tasks.js";
 import { markerName, partName, recordName, tableFolder } from "../../shared/tables/layout.js";
 import type { StagedPart } from "../../shared/tables/staged.js";
 import { judgeReadBack } from "./gate.js";
+import { keepOvernight, tellNeighbours } from "./overnight.js";
 import { reject } from "./reject.js";
 import { applyIntent, type Copy, planReplacement, writeOnce } from "./tables.js";
 import { restore, revoke } from "./withdraw.js";
@@ -29,7 +28,7 @@ export const promote = (context: Context, message: StageMessage): Promise<void> 
     if (attempt.state.request?.kind === "revoke") return revoke(attempt);
     if (attempt.state.intent && attempt.state.state !== "promotable") return restore(attempt);
     if (attempt.state.request?.kind === "reject") return reject(attempt);
-    if (attempt.state.overnight_due) return tellDayBefore(attempt);
+    if (attempt.state.overnight_due) return tellNeighbours(attempt);
     if (attempt.state.state === "normalized") await admit(attempt);
     if (attempt.state.state === "promotable") await publish(attempt);
   });
@@ -37,29 +36,13 @@ export const promote = (context: Context, message: StageMessage): Promise<void> 
 const pathOf = (state: DatasetState, { table, index }: StagedPart): string =>
   `${tableFolder(table, state)}/${partName(index, state.revision)}`;
 
-async function keepOvernight(attempt: Attempt, report: Report): Promise<void> {
-  const { canonical } = attempt.context.platform;
-  const file = await newOvernight(canonical, attempt.state, report);
-  if (!file) return;
-  // This proves that the claim held while the folder was listed, so no later judgement's file is overruled.
-  await attempt.commit(attempt.change());
-  await writeOnce(canonical, file.name, overnightBytes(file.incidents));
-}
-
-async function tellDayBefore(attempt: Attempt): Promise<void> {
-  const { context, state } = attempt;
-  const report = await findReport(context.platform, state.report as string);
-  if (report) await keepOvernight(attempt, report);
-  await attempt.finish(attempt.change().set({ overnight_due: false, ...NO_FAILURES }));
-}
-
 async function admit(attempt: Attempt): Promise<void> {
   const { context, state } = attempt;
   const { work, canonical } = context.platform;
   const parts = await stagedParts(attempt);
   const judged = await findReport(context.platform, state.report as string);
   if (!parts || !judged) return validateAgain(attempt);
-  if (state.published_revision === null) await keepOvernight(attempt, judged);
+  await keepOvernight(attempt, judged);
   const files = await mapStagedParts(attempt, parts, async (part, bytes) => ({
     part,
     found: await context.workers.run(inspectParquetTask, bytes, [bytes.buffer]),
@@ -100,7 +83,11 @@ async function publish(attempt: Attempt): Promise<void> {
     await applyIntent(platform, intent);
     await keepOvernight(attempt, report);
     await keepReport(platform, attempt.state.report as string, report);
-    await keepClosing(platform, attempt.state.closing);
+    const { closing, linked_to } = attempt.state;
+    await keepClosing(platform, closing);
+    // That of a held day is not there yet.
+    if (linked_to && !(await platform.canonical.stat(keptReportName(linked_to))))
+      await keepClosing(platform, linked_to);
     await attempt.commit(attempt.change().set({ intent: { ...intent, applied: true } }));
   }
   const { state } = attempt;
@@ -118,6 +105,8 @@ async function publish(attempt: Attempt): Promise<void> {
     report: state.report as string,
     record_sha256: sha256(record),
     schema_version: intent.schema_version,
+    opened_from: state.linked_to,
+    closing: state.closing,
   };
   const change = attempt.change().set({
     intent: null,

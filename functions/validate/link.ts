@@ -1,13 +1,31 @@
 import { storeClosing } from "../../shared/lifecycle/closings.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import type { Judgement } from "../../shared/lifecycle/judge.js";
+import { findRecord } from "../../shared/lifecycle/record.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
+import type { Report } from "../../shared/model/report.js";
 
-/** Stores the closing state of a day that is whole, and gives the fields that place the day in its chain. */
+const bytesOf = ({ raw_files }: Pick<Report, "raw_files">): string =>
+  JSON.stringify(raw_files.map(({ name, sha256 }) => [name, sha256]));
+
+/**
+ * Stores the closing state of a day that is whole, and gives the fields that place the day in its chain. `state` is the
+ * one that was judged. If that is promoted, its tables were found to be right as they are.
+ */
 export async function linkOf(
   { platform }: Context,
-  { link, wait, closing }: Judgement,
-): Promise<Partial<Pick<DatasetState, "closing" | "linked_to">>> {
-  const closed = wait ? undefined : closing();
-  return { linked_to: link, ...(closed && { closing: await storeClosing(platform.work, closed) }) };
+  state: DatasetState,
+  { link, wait, closing: close, report }: Judgement,
+): Promise<Partial<Pick<DatasetState, "closing" | "linked_to" | "published">>> {
+  const closed = wait ? undefined : close();
+  if (!closed) return { linked_to: link };
+  const own = { linked_to: link, closing: await storeClosing(platform.work, closed) };
+  const { published, published_revision } = state;
+  if (!published) return own;
+  if (state.state === "promoted")
+    return { ...own, published: { ...published, opened_from: link, closing: own.closing } };
+  const record = await findRecord(platform.canonical, state, published_revision as number);
+  return record && bytesOf(record) === bytesOf(report)
+    ? { ...own, published: { ...published, closing: own.closing } }
+    : own;
 }

@@ -10,7 +10,7 @@ import { findReport, storeReport } from "../../shared/lifecycle/reports.js";
 import type { DatasetState, Request, State } from "../../shared/lifecycle/state.js";
 import { isMigration } from "../../shared/lifecycle/state.js";
 import type { Change } from "../../shared/lifecycle/transitions.js";
-import { isHeld } from "../../shared/lifecycle/transitions.js";
+import { closingOf, isHeld } from "../../shared/lifecycle/transitions.js";
 import { verifyDataset } from "../../shared/lifecycle/verify.js";
 import { dayAfter } from "../../shared/model/identity.js";
 import { readBytes } from "../../shared/model/objects.js";
@@ -88,14 +88,19 @@ export async function forecast(context: Context, state: DatasetState): Promise<F
   return { ...outcomeOf({ ...judgement, hold }), revision: revision + 1 };
 }
 
-/** The report of a day that was judged again and stays as it is. */
-async function renewed({ platform }: Context, state: DatasetState, { report }: Judgement) {
+/** What changes of a day that was judged again and stays as it is. */
+async function renewed(context: Context, state: DatasetState, judgement: Judgement): Promise<Partial<DatasetState>> {
+  const { platform } = context;
+  const { report } = judgement;
+  const link = await linkOf(context, state, judgement);
+  const overnight_due = await owesOvernight(platform, { ...state, ...link }, report);
+  // A closed day keeps the report that its operator saw, unless promote must read the new one.
+  if (state.closed_by_operator && !overnight_due) return link;
   // The files are the same, so what the gate found of them still stands.
   const before = (await findReport(platform, state.report ?? "")) ?? report;
   const ofGate = before.checks.filter(({ metrics }) => "staged_faults" in metrics);
   const again = { ...report, checks: mergeResults(report.checks, ofGate), raw_files: before.raw_files };
-  const overnight_due = await owesOvernight(platform.canonical, state, report);
-  return { report: await storeReport(platform.work, state, again), judged: summaryOf(again), overnight_due };
+  return { ...link, report: await storeReport(platform.work, state, again), judged: summaryOf(again), overnight_due };
 }
 
 /** A promoted or rejected dataset has no way back into validation. It gets a new revision only if that would differ. */
@@ -106,8 +111,7 @@ export async function replay(attempt: Attempt): Promise<void> {
   const { revision, judgement, reason: found } = await forecast(context, state);
   const change = attempt.change(actor).answer(judgement ? null : found);
   if (revision > state.revision) change.to("discovered", `replayed, with a different result: ${reason}`);
-  else if (judgement)
-    change.set({ ...(await renewed(context, state, judgement)), ...(await linkOf(context, judgement)) });
+  else if (judgement) change.set(await renewed(context, state, judgement));
   await attempt.finish(change);
 }
 
@@ -124,7 +128,7 @@ async function followChain(attempt: Attempt): Promise<void> {
   if (drift !== "none" || isMigration({ ...state, request: null })) {
     // Here the chain ends: what was judged is no longer there to be judged again.
     const before = await context.platform.state.get(dayAfter(state.id, -1));
-    return attempt.finish(answered().set({ linked_to: before?.closing ?? null }));
+    return attempt.finish(answered().set({ linked_to: before ? closingOf(before) : null }));
   }
   if (isHeld(state.state) && !state.closed_by_operator) return attempt.finish(answered().to("in_validation", reason));
 
@@ -140,6 +144,5 @@ async function followChain(attempt: Attempt): Promise<void> {
     const kept = { basis: "chain", waivers, report, judged, absent_since, has_outcome: true } as const;
     return attempt.finish(answered().to("discovered", reason).set(kept));
   }
-  const fields = state.closed_by_operator ? {} : await renewed(context, state, judgement);
-  await attempt.finish(answered().set({ ...fields, ...(await linkOf(context, judgement)) }));
+  await attempt.finish(answered().set(await renewed(context, state, judgement)));
 }

@@ -45,14 +45,14 @@ async function decide(attempt: Attempt): Promise<void> {
     listing: fingerprint(raw.store.location, raw.listing.objects),
     report: await storeReport(platform.work, attempt.state, report),
     judged: summaryOf(report),
-    ...(await linkOf(context, judgement)),
+    ...(await linkOf(context, attempt.state, judgement)),
   });
   if (wait) {
     const { reason, until, ...waiting } = wait;
     change.to("incomplete", reason).set({ ...waiting, due_at: toIso(until) });
   } else if (hold) {
-    const overnight_due = await owesOvernight(platform.canonical, attempt.state, report);
-    change.to(hold.state, hold.reason).set({ held_by: hold.held_by, overnight_due });
+    change.to(hold.state, hold.reason).set({ held_by: hold.held_by });
+    change.set({ overnight_due: await owesOvernight(platform, change.next, report) });
   } else {
     const staged = await storeStaged(
       platform.work,

@@ -2,7 +2,7 @@ import { DAY, toMicros } from "../base/time.js";
 import { shellWord } from "../base/wording.js";
 import type { DatasetState, HistoryEvent } from "./state.js";
 import { isHeldForItsTables } from "./state.js";
-import { stageOf } from "./transitions.js";
+import { isStopped, stageOf } from "./transitions.js";
 
 /** What an operator should know and do, going by a dataset's state alone. */
 
@@ -17,6 +17,9 @@ const hasStalled = (state: DatasetState, now: Date): boolean =>
 
 /** What an operator closed is done with, unless something is amiss with the revision that was left published. */
 const isDoneWith = (state: DatasetState): boolean => state.closed_by_operator && !isHeldForItsTables(state);
+
+/** Whether the gate, and no operator, keeps it from being published. */
+export const isHeldBack = (state: DatasetState): boolean => isStopped(state.state) && !isDoneWith(state);
 
 export function needsAttention(state: DatasetState, now: Date): boolean {
   if (hasStalled(state, now)) return true;

@@ -6,6 +6,8 @@ import { readBytes, sha256, writeNamedByContent } from "../model/objects.js";
 import type { ObjectReader, ObjectStore } from "../model/store.js";
 import type { Platform } from "./ports.js";
 import { keptReportName } from "./reports.js";
+import type { DatasetState } from "./state.js";
+import { closingOf } from "./transitions.js";
 
 /** Closing states are kept beside the reports. Each is named by its content, so a name shows whether one has changed. */
 
@@ -38,7 +40,7 @@ async function readClosing(store: ObjectReader, name: string) {
 
 type Stores = Pick<Platform, "work" | "canonical">;
 
-/** Promote keeps a published or rejected day's closing state in canonical storage too, where it is as safe as the record. */
+/** Promote keeps each closing state that it names in canonical storage too, where it is as safe as the record. */
 export async function keepClosing({ work, canonical }: Stores, name: string | null): Promise<void> {
   const found = name && (await readClosing(work, name));
   if (found) await writeNamedByContent(canonical, keptReportName(name), found.bytes);
@@ -51,11 +53,12 @@ export interface Opening {
   opening: ClosingState | string;
 }
 
-export async function openingOf(platform: Platform, id: string): Promise<Opening> {
+export async function openingOf(platform: Platform, { id, linked_to }: DatasetState): Promise<Opening> {
   const before = await platform.state.get(dayAfter(id, -1));
-  if (!before) return { link: null, opening: "the day before is not recorded" };
-  const { closing: link } = before;
+  // A rebuilt state knows nothing of a held day whose raw files have expired, but what this one opened from.
+  const link = (before && closingOf(before)) ?? linked_to;
   if (!link) {
+    if (!before) return { link, opening: "the day before is not recorded" };
     const isWhole = before.judged !== null && before.state !== "incomplete" && before.judged.lines.total > 0;
     const why = isWhole ? "has no closing state: a replay of it makes one" : "has not been judged whole";
     return { link, opening: `the day before ${why}` };

@@ -73,11 +73,11 @@ export async function putOff(context: Context, state: DatasetState): Promise<voi
 /** After a stage's outcome: starts the next day if it waited, and has either judged again if it no longer follows. */
 export async function passOn(context: Context, id: string, hasJudged: boolean): Promise<void> {
   const { state: store, capacity } = context.platform;
-  for (const day of [id, ...(hasJudged ? [dayAfter(id)] : [])]) {
+  for (const day of [id, dayAfter(id)]) {
     const state = await store.get(day);
     const change = state && (await relinking(context, state));
     if (change) await submit(context, change).catch(ignoreConflict);
-    else if (state && day !== id && capacity === undefined && stageOf(state) === "validate")
+    else if (state && day !== id && hasJudged && capacity === undefined && stageOf(state) === "validate")
       await drive(context, state);
   }
 }

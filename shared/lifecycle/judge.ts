@@ -62,7 +62,7 @@ export async function assessDataset(
   more: Pick<AssessOptions, "keep" | "sampleLimit"> = {},
 ): Promise<Assessment & Pick<Opening, "link">> {
   const { platform, config, workers } = context;
-  const { link, opening } = await openingOf(platform, state.id);
+  const { link, opening } = await openingOf(platform, state);
   const day = await assessDay(recording, {
     config,
     workers,

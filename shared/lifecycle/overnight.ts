@@ -6,46 +6,92 @@ import { findStored } from "../model/objects.js";
 import type { Report } from "../model/report.js";
 import { type Incident, incident } from "../model/result.js";
 import type { ObjectReader } from "../model/store.js";
-import { overnightFolder } from "../tables/layout.js";
+import { overnightFolder, overnightName } from "../tables/layout.js";
+import type { Platform } from "./ports.js";
+import { findRecord, findRejection } from "./record.js";
+import { findReport } from "./reports.js";
 import type { DatasetState } from "./state.js";
 
 /**
- * A loss just before midnight shows only in the next day, and may well be what holds that day. So the incidents that
- * span a day's first midnight are kept in canonical storage whatever its outcome, for readers of the day before. The
- * files are numbered, and the last one stands.
+ * What a day has to tell the days beside it, and no record holds. It is kept in canonical storage whatever the day's
+ * outcome. The files are numbered, and the last one stands.
  */
 
 const OVERNIGHT_FORMAT = 1;
 
-const overnightFile = z.object({ format: z.literal(OVERNIGHT_FORMAT), incidents: z.array(incident) });
+const overnightFile = z.object({
+  format: z.literal(OVERNIGHT_FORMAT),
+  /** Those that span its first midnight. A loss just before it shows only in this day, and may well be what holds it. */
+  incidents: z.array(incident),
+  /** A revision can be judged again after another day before and close otherwise, and its record never changes. */
+  renewed: z.object({ revision: z.number(), opened_from: z.string().nullable(), closing: z.string() }).nullable(),
+});
+export type Overnight = z.infer<typeof overnightFile>;
+
+type Stores = Pick<Platform, "work" | "canonical">;
 
 /** On one line, which is the only JSON that BigQuery reads. */
-export const overnightBytes = (incidents: Incident[]): Buffer =>
-  Buffer.from(`${JSON.stringify({ format: OVERNIGHT_FORMAT, incidents })}\n`);
+export const overnightBytes = (overnight: Overnight): Buffer => Buffer.from(`${JSON.stringify(overnight)}\n`);
 
-export async function loadOvernight(canonical: ObjectReader, dataset: Identity) {
-  const folder = overnightFolder(dataset);
-  const last = Math.max(
-    0,
-    ...(await canonical.list(folder)).map(({ name }) => Number(/\/(\d+)\.json$/.exec(name)?.[1] ?? 0)),
-  );
-  const incidents = last > 0 ? (await findStored(canonical, `${folder}/${last}.json`, overnightFile))?.incidents : [];
-  return { incidents, nextName: `${folder}/${last + 1}.json` };
+/** The number of the last file in each day's folder. `folder` is `_overnight`, or one day's folder in it. */
+export async function listOvernight(canonical: ObjectReader, folder: string): Promise<Map<string, number>> {
+  const last = new Map<string, number>();
+  for (const { name } of await canonical.list(folder)) {
+    const [, day, number] = /^(.*)\/(\d+)\.json$/.exec(name) ?? [];
+    if (day) last.set(day, Math.max(last.get(day) ?? 0, Number(number)));
+  }
+  return last;
 }
 
-/** Whether promote must write them for a day that is held. While an earlier revision is published, its own stand. */
-export const owesOvernight = async (canonical: ObjectReader, state: DatasetState, report: Report): Promise<boolean> =>
-  state.published_revision === null && (await newOvernight(canonical, state, report)) !== undefined;
-
-/** The file that has to be written for this report, if any. */
-export async function newOvernight(
+/** `told` is undefined if the last file is damaged. */
+export async function loadOvernight(
   canonical: ObjectReader,
   dataset: Identity,
-  report: Report,
-): Promise<{ name: string; incidents: Incident[] } | undefined> {
-  const { start } = dayWindow(dataset.date);
+): Promise<{ last: number; told?: Overnight }> {
+  const folder = overnightFolder(dataset);
+  const last = (await listOvernight(canonical, folder)).get(folder) ?? 0;
+  if (last === 0) return { last, told: { format: OVERNIGHT_FORMAT, incidents: [], renewed: null } };
+  return { last, told: await findStored(canonical, overnightName(dataset, last), overnightFile) };
+}
+
+/** A newer copy of a published day has nothing to add about the day before, unless that day has changed since. */
+async function incidentsToTell(stores: Stores, state: DatasetState, report?: Report): Promise<Incident[] | undefined> {
+  const { published, linked_to } = state;
+  const isTold = published?.opened_from === linked_to && state.state !== "promotable" && state.state !== "promoted";
+  const witness = isTold ? await findReport(stores, published.report) : report;
+  const { start } = dayWindow(state.date);
   // With no receive times, a day's first line can be stamped a little before midnight.
-  const incidents = report.incidents.filter(({ ts_start, ts_end }) => ts_start < start && ts_end > start - MINUTE);
-  const stored = await loadOvernight(canonical, dataset);
-  return isDeepStrictEqual(incidents, stored.incidents) ? undefined : { name: stored.nextName, incidents };
+  return witness?.incidents.filter(({ ts_start, ts_end }) => ts_start < start && ts_end > start - MINUTE);
+}
+
+/** The closing state that the next day is to open from, if a rebuilt state would have another. */
+async function renewalOf(canonical: ObjectReader, state: DatasetState): Promise<Overnight["renewed"]> {
+  const { published, published_revision } = state;
+  if (state.state === "promotable" || (!published && !state.closed_by_operator)) return null;
+  const { closing, opened_from } = published ?? { closing: state.closing, opened_from: state.linked_to };
+  const recorded =
+    published || state.state === "revoked"
+      ? await findRecord(canonical, state, published_revision ?? state.revision)
+      : await findRejection(canonical, state, state.revision);
+  return recorded && closing && recorded.closing !== closing
+    ? { revision: recorded.revision, opened_from, closing }
+    : null;
+}
+
+/** The number that the day's last file must have, and that file if it is yet to be written. `report` is the state's. */
+export async function newOvernight(
+  stores: Stores,
+  state: DatasetState,
+  report: Report | undefined,
+): Promise<{ number: number; file?: Overnight }> {
+  const { last, told } = await loadOvernight(stores.canonical, state);
+  const incidents = (await incidentsToTell(stores, state, report)) ?? told?.incidents ?? [];
+  const file: Overnight = { format: OVERNIGHT_FORMAT, incidents, renewed: await renewalOf(stores.canonical, state) };
+  return isDeepStrictEqual(file, told) ? { number: last } : { number: last + 1, file };
+}
+
+/** Whether promote has a file to write, or one to take note of, for a day that is not on its way to it. */
+export async function owesOvernight(stores: Stores, state: DatasetState, report: Report): Promise<boolean> {
+  const { number, file } = await newOvernight(stores, state, report);
+  return file !== undefined || number !== state.overnight_file;
 }

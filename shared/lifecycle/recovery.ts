@@ -8,6 +8,7 @@ import { MARKET_TABLES, SCHEMA_VERSION } from "../model/tables.js";
 import { parseRecordName, recordFolder, recordName } from "../tables/layout.js";
 import { commit } from "./commit.js";
 import type { Context } from "./context.js";
+import { loadOvernight } from "./overnight.js";
 import { describePass, summaryOf } from "./policy.js";
 import type { Platform } from "./ports.js";
 import type { PromotionRecord } from "./record.js";
@@ -103,6 +104,15 @@ async function reportOf(platform: Platform, record: PromotionRecord): Promise<{ 
   return best;
 }
 
+type Links = Pick<PromotionRecord, "opened_from" | "closing">;
+
+/** A revision's place in its chain: as its record or rejection has it, unless it was renewed since. */
+async function linksOf(canonical: ObjectReader, dataset: Identity, revision: number, recorded?: Links): Promise<Links> {
+  const renewed = (await loadOvernight(canonical, dataset)).told?.renewed;
+  const { opened_from = null, closing = null } = (renewed?.revision === revision ? renewed : recorded) ?? {};
+  return { opened_from, closing };
+}
+
 /** What can still be read of a promoted revision. `orAt` stands for its time, if its record cannot be read. */
 export async function publicationOf(platform: Platform, dataset: Identity, revision: number, orAt: string) {
   const { canonical } = platform;
@@ -121,6 +131,7 @@ export async function publicationOf(platform: Platform, dataset: Identity, revis
     report: name,
     record_sha256: object ? await checksumOf(canonical, object) : "",
     schema_version: record?.schema_version ?? SCHEMA_VERSION,
+    ...(await linksOf(canonical, dataset, revision, record)),
   };
   return { published, record, report };
 }
@@ -142,8 +153,8 @@ async function adopt(
   change.recover(revision, `${said} (rebuilt from its promotion record)`).set({
     published,
     revoked_revision: revoked,
-    closing: record?.closing ?? null,
-    linked_to: record?.opened_from ?? null,
+    closing: published.closing,
+    linked_to: published.opened_from,
     first_promoted_at: change.next.first_promoted_at ?? at,
     report: published.report || null,
     judged: report ? summaryOf(report) : null,
@@ -172,12 +183,13 @@ async function adoptRejection(platform: Platform, change: Change, { dataset, rej
     rejected_at: at = change.next.updated_at,
   } = found ?? {};
   const report = found?.report ? await findReport(platform, found.report) : undefined;
+  const { opened_from, closing } = await linksOf(platform.canonical, dataset, rejected, found);
   const { request } = change.next;
   change.recoverRejection(rejected, { actor, reason, at }).set({
     report: found?.report ?? null,
     judged: report ? summaryOf(report) : null,
-    closing: found?.closing ?? null,
-    linked_to: found?.opened_from ?? null,
+    closing,
+    linked_to: opened_from,
     request: request?.kind === "revoke" ? request : null,
   });
 }
@@ -194,6 +206,7 @@ export async function recovery(context: Context, state: DatasetState): Promise<C
   const lacksRejection = hasNewRejection(recorded, change.next.rejected_revision);
   if (lacksRejection) await adoptRejection(platform, change, recorded);
   const isBehind = lacksRecord || lacksRejection;
+  if (isBehind) change.set({ overnight_file: (await loadOvernight(platform.canonical, state)).last });
   const { intent, request } = change.next;
   // Rejecting a day whose record was gone took its files out of the tables.
   const isPutBack = lacksRecord && state.basis === "lost_record" && state.state === "rejected";

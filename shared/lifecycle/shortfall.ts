@@ -1,4 +1,8 @@
+import { identityOf } from "../model/identity.js";
+import type { ObjectReader } from "../model/store.js";
+import { OVERNIGHT, overnightFolder } from "../tables/layout.js";
 import type { Context } from "./context.js";
+import { listOvernight, loadOvernight } from "./overnight.js";
 import type { Recorded } from "./recovery.js";
 import { nothingRecorded, publicationOf, recordedOf } from "./recovery.js";
 import { closeRejected, hasUnmarkedRejection } from "./rejection.js";
@@ -14,11 +18,26 @@ import { Change } from "./transitions.js";
 
 const ACTOR = "recovery";
 
-/** Whether canonical storage may lack something. It errs towards yes, at the cost of a few reads. */
-export const mayFallShort = (recorded: Recorded | undefined, summary: Summary): boolean =>
-  summary.records > positionOf(recorded?.revision ?? 0, recorded?.isRevoked ?? false) ||
-  summary.rejected > (recorded?.rejected ?? 0) ||
-  summary.owesRejection;
+/** The datasets of which canonical storage may lack something. It errs towards yes, at the cost of a few reads. */
+export async function shortDays(
+  canonical: ObjectReader,
+  summaries: ReadonlyMap<string, Summary>,
+  records: ReadonlyMap<string, Recorded>,
+): Promise<Set<string>> {
+  const overnight = await listOvernight(canonical, OVERNIGHT);
+  const isShort = (id: string, summary: Summary): boolean => {
+    const [feed, stream, date] = id.split("/");
+    const dataset = identityOf(feed, stream, date);
+    const { revision, isRevoked, rejected } = records.get(id) ?? nothingRecorded(dataset);
+    return (
+      summary.records > positionOf(revision, isRevoked) ||
+      summary.rejected > rejected ||
+      summary.owesRejection ||
+      summary.overnight > (overnight.get(overnightFolder(dataset)) ?? 0)
+    );
+  };
+  return new Set([...summaries].flatMap(([id, summary]) => (isShort(id, summary) ? id : [])));
+}
 
 function lastDecision(history: readonly HistoryEvent[], what: State, now: Date): Signed {
   const event = history.findLast(({ state }) => state === what);
@@ -50,6 +69,7 @@ export async function shortfall({ platform, now }: Context, state: DatasetState)
       revoked_revision: revoked,
     });
 
+  const lacksOvernight = state.overnight_file > (await loadOvernight(platform.canonical, state)).last;
   const isLost = (state.published_revision ?? 0) > recorded.revision;
   if (isLost) holdUnrecorded(change);
   // Even with no revision to withdraw, a revocation is what keeps the day closed if the state is lost.
@@ -57,7 +77,8 @@ export async function shortfall({ platform, now }: Context, state: DatasetState)
     const request = { kind: "revoke", ...lastDecision(history, "revoked", now()) } as const;
     return (await takeAsPublished(standing || revoked)).set({ request });
   }
-  if (isLost) return (await takeAsPublished(standing)).set({ overnight_due: standing === 0 && state.report !== null });
+  if (isLost) return (await takeAsPublished(standing)).set({ overnight_due: true });
+  if (lacksOvernight) return change.set({ overnight_due: true });
   const given = lastDecision(history, "rejected", now());
   if (!hasUnmarkedRejection(state)) {
     const isMissing = state.closed_by_operator && state.rejected_revision > recorded.rejected;

@@ -92,6 +92,9 @@ export const datasetState = z.object({
       report: z.string(),
       record_sha256: z.string(),
       schema_version: z.string().default("1"),
+      /** The closing state after which its tables were last found right, and the one that its raw files last gave. */
+      opened_from: z.string().nullable().default(null),
+      closing: z.string().nullable().default(null),
     })
     .nullable(),
   /** The newest revision that was revoked. See `revokedOf`. */
@@ -108,7 +111,7 @@ export const datasetState = z.object({
    * was held, and that is judged again afterwards.
    */
   basis: z.enum(["raw", "chain", "lost_record", "migration", "migration_past_hold"]).default("raw"),
-  /** The name of its closing state. It stands through a new revision until that one has its own. */
+  /** The name of its closing state. It stands through a new revision until that one has its own. See `closingOf`. */
   closing: z.string().nullable().default(null),
   /** The closing state that the day before had when this one was judged. */
   linked_to: z.string().nullable().default(null),
@@ -158,8 +161,10 @@ export const datasetState = z.object({
   /** The list of parts that the last stage left in staging. */
   staged: z.string().nullable(),
   intent: intent.nullable(),
-  /** Promote has yet to store those of its report's incidents that reach into the day before. */
+  /** Promote has yet to store what it has to tell the days beside it. */
   overnight_due: z.boolean().default(false),
+  /** The number of the last such file. */
+  overnight_file: n.default(0),
   /** The checks that a release would have to waive. Empty when no waiver would do. */
   held_by: z.array(z.string()),
   waivers: z.array(waiver),

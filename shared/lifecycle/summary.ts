@@ -3,7 +3,7 @@ import { digestOfClosing } from "./closings.js";
 import { hasUnmarkedRejection } from "./rejection.js";
 import type { DatasetState } from "./state.js";
 import { isMigration, revokedOf } from "./state.js";
-import { isGivenUp, stageOf } from "./transitions.js";
+import { closingOf, isGivenUp, stageOf } from "./transitions.js";
 
 /** What a cycle needs to know of every dataset. A state store gives it without a read for each. */
 export interface Summary {
@@ -13,6 +13,8 @@ export interface Summary {
   /** The newest rejection that its state knows of, and whether one from before 0.3.0 is yet to be written down. */
   rejected: number;
   owesRejection: boolean;
+  /** The number of its last overnight file. */
+  overnight: number;
   /** Whether a stage's work waits for room, or takes some up. Work that is failing takes none. */
   work: "none" | "queued" | "sent";
   /** Whether validate has yet to give it a closing state, and whether for the first time. */
@@ -43,7 +45,8 @@ const isSettled = (state: DatasetState): boolean =>
 
 export const summarize = (state: DatasetState): Summary => ({
   judging: judgingOf(state),
-  closing: digestOfClosing(state.closing),
+  overnight: state.overnight_file,
+  closing: digestOfClosing(closingOf(state)),
   link: isSettled(state) ? digestOfClosing(state.linked_to) : null,
   isOutdated: state.published !== null && state.published.schema_version !== SCHEMA_VERSION,
   listing: state.listing,

@@ -43,6 +43,11 @@ export const isHeld = (state: State): boolean => state === "quarantined" || stat
 
 export const isStopped = (state: string | undefined): boolean => STOPS.some((stop) => stop === state);
 
+/** What the next day opens from. A newer copy that is held back has no say while readers are given the published one. */
+export function closingOf({ state, published, closing }: DatasetState): string | null {
+  return published && (isHeld(state) || state === "rejected") ? published.closing : closing;
+}
+
 /** Quarantined by an operating error and not by its data, so discover will try it again at `due_at`. */
 export const isGivenUp = ({ state, held_by, failing_since, closed_by_operator }: DatasetState): boolean =>
   state === "quarantined" && held_by.length === 0 && failing_since !== null && !closed_by_operator;
@@ -91,6 +96,7 @@ export class Change {
       queued: false,
       closing: null,
       linked_to: null,
+      overnight_file: 0,
       resent: null,
       ...freshRevision(),
     };

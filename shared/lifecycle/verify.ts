@@ -6,17 +6,15 @@ import type { ObjectInfo, ObjectReader } from "../model/store.js";
 import { TABLE_NAMES } from "../model/tables.js";
 import {
   archiveName,
-  overnightFolder,
+  overnightName,
   recordFolder,
   recordName,
   rejectionName,
   revocationName,
   tableFolder,
 } from "../tables/layout.js";
-import { owesOvernight } from "./overnight.js";
-import type { Platform } from "./ports.js";
+import { loadOvernight } from "./overnight.js";
 import { loadRecord, type PromotionRecord } from "./record.js";
-import { findReport } from "./reports.js";
 import type { DatasetState } from "./state.js";
 import { stageOf } from "./transitions.js";
 
@@ -116,9 +114,8 @@ export async function verifyDataset(
   return { files: verifier.files, differences: verifier.differences };
 }
 
-/** What canonical storage must hold of a day that is not published: an operator's word, or what the day before needs. */
-export async function verifyHeld(platform: Platform, state: DatasetState): Promise<Difference[]> {
-  const { canonical } = platform;
+/** What canonical storage must hold of a day beside its revisions: an operator's word, and what its neighbours need. */
+export async function verifyNotes(canonical: ObjectReader, state: DatasetState): Promise<Difference[]> {
   const { id, revision, revoked_revision, rejected_revision } = state;
   if (stageOf(state)) return [];
   const missing = (path: string, detail: string): Difference[] => [{ id, path, problem: "missing", detail }];
@@ -132,16 +129,20 @@ export async function verifyHeld(platform: Platform, state: DatasetState): Promi
       "an operator rejected this revision: the next run writes that again",
     );
   }
-  if (state.published_revision !== null) return [];
   const revoked = state.state === "revoked" && revoked_revision === null ? revision : revoked_revision;
-  if (revoked && state.closed_by_operator && !(await canonical.stat(revocationName(state, revoked)))) {
+  if (
+    revoked &&
+    state.closed_by_operator &&
+    !state.published &&
+    !(await canonical.stat(revocationName(state, revoked)))
+  ) {
     return missing(revocationName(state, revoked), "an operator revoked this revision: the next run writes that again");
   }
-  const isHeldByChecks = state.held_by.length > 0 && state.closing !== null && !state.closed_by_operator;
-  const report = isHeldByChecks ? await findReport(platform, state.report as string) : undefined;
-  return report && (await owesOvernight(canonical, state, report))
-    ? missing(overnightFolder(state), "it lacks this day's incidents in the day before: a replay writes them again")
-    : [];
+  const { last, told } = await loadOvernight(canonical, state);
+  if (last < state.overnight_file)
+    return missing(overnightName(state, state.overnight_file), "the next run writes it again");
+  const detail = "it cannot be read: delete it, and the next run writes it again";
+  return told ? [] : [{ id, path: overnightName(state, last), problem: "changed", detail }];
 }
 
 /** The objects that lie in no folder of these datasets, and that a reader of the tables could meet. */

@@ -1,9 +1,11 @@
 import { DAY, dayWindow, toDate } from "../base/time.js";
 import { loadOvernight } from "../lifecycle/overnight.js";
 import { unpack } from "../model/columns/rows.js";
+import type { Identity } from "../model/identity.js";
 import { identityOf } from "../model/identity.js";
+import type { ObjectReader } from "../model/store.js";
 import { CANONICAL_TABLES } from "../model/tables.js";
-import { overnightFolder } from "../tables/layout.js";
+import { overnightName } from "../tables/layout.js";
 import type { PublishedDay } from "./days.js";
 import { filesOf, findDay, readPublished } from "./days.js";
 import { textAt } from "./scan.js";
@@ -37,16 +39,30 @@ async function storedIn(day: PublishedDay | undefined): Promise<DayIncident[]> {
   return incidents;
 }
 
+async function toldBy(canonical: ObjectReader, dataset: Identity): Promise<DayIncident[]> {
+  const { last, told } = await loadOvernight(canonical, dataset);
+  if (told) return told.incidents;
+  throw new Error(
+    `${canonical.location}/${overnightName(dataset, last)} is damaged: delete it, and the next run writes it again`,
+  );
+}
+
 /** The day's own, and those of the days on either side that reach into it: a loss at midnight is found after it. */
 export async function incidentsOf(day: PublishedDay): Promise<DayIncident[]> {
   const { canonical, feed, stream } = day;
   const { start, end } = dayWindow(day.date);
   const [before, after] = [start - DAY, end].map((time) => identityOf(feed, stream, toDate(time)));
   const [earlier, later] = await Promise.all([findDay(canonical, before), findDay(canonical, after)]);
-  const overnight = later ? [] : (await loadOvernight(canonical, after)).incidents;
-  if (!overnight)
-    throw new Error(`the last file in ${canonical.location}/${overnightFolder(after)} is damaged: replay ${after.id}`);
-  const beside = [await storedIn(earlier), await storedIn(later), overnight];
+  const beside = [
+    await storedIn(earlier),
+    await storedIn(later),
+    await toldBy(canonical, day),
+    await toldBy(canonical, after),
+  ];
   const reaching = beside.flat().filter(({ ts_start, ts_end }) => ts_start < end && ts_end > start);
-  return [...(await storedIn(day)), ...reaching].sort((a, b) => a.ts_start - b.ts_start);
+  // An overnight incident is also in its day's table, if the revision that found it is published.
+  const all = [...(await storedIn(day)), ...reaching];
+  const keyOf = ({ check, instrument, affects, ts_start, ts_end, detail }: DayIncident): string =>
+    JSON.stringify([check, instrument, affects, ts_start, ts_end, detail]);
+  return [...new Map(all.map((one) => [keyOf(one), one])).values()].sort((a, b) => a.ts_start - b.ts_start);
 }

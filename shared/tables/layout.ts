@@ -33,6 +33,9 @@ export const OVERNIGHT = "_overnight";
 
 export const overnightFolder = (dataset: Identity): string => `${OVERNIGHT}/${partition(dataset)}`;
 
+export const overnightName = (dataset: Identity, number: number): string =>
+  `${overnightFolder(dataset)}/${number}.json`;
+
 /** What a name under `_records/` stands for, if it is one of ours. */
 export function parseRecordName(name: string): { dataset: Identity; kind: string; revision: number } | undefined {
   const pattern =

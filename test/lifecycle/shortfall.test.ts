@@ -2,7 +2,7 @@ import { cpSync, readFileSync, renameSync, rmSync, truncateSync, writeFileSync }
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { needsAttention } from "../../shared/lifecycle/advice.js";
-import { verifyDataset, verifyHeld } from "../../shared/lifecycle/verify.js";
+import { verifyDataset, verifyNotes } from "../../shared/lifecycle/verify.js";
 import { checksumOf } from "../../shared/model/objects.js";
 import { tickgate } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
@@ -149,8 +149,8 @@ test.each([
   const path = `_records/${DAY}/${name}`;
   const written = readFileSync(join(desk.canonical, path), "utf8");
   rmSync(join(desk.canonical, path));
-  expect(await verifyHeld(desk.platform, state)).toMatchObject([{ path, problem: "missing" }]);
-  expect(await verifyHeld(desk.platform, await desk.run())).toEqual([]);
+  expect(await verifyNotes(desk.platform.canonical, state)).toMatchObject([{ path, problem: "missing" }]);
+  expect(await verifyNotes(desk.platform.canonical, await desk.run())).toEqual([]);
   expect(readFileSync(join(desk.canonical, path), "utf8")).toBe(written);
 });
 

@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { DuckDBInstance, DuckDBScalarFunction, VARCHAR } from "@duckdb/node-api";
 import { expect, test, vi } from "vitest";
-import { verifyHeld } from "../../shared/lifecycle/verify.js";
+import { verifyNotes } from "../../shared/lifecycle/verify.js";
 import { identityOf } from "../../shared/model/identity.js";
 import { openDay } from "../../shared/research/reader.js";
 import { viewsSql } from "../../shared/research/views.js";
@@ -126,11 +126,12 @@ test("readers of a day know of a loss at its end, whatever becomes of the day th
   record(whole.toSpliced(midnight - 3, 3));
   await desk.run();
   expect(await told()).toEqual(["quarantined", 1, 1, false]);
-  const missed = async () => (await verifyHeld(desk.platform, await desk.state(second))).map(({ path }) => path);
+  const missed = async () =>
+    (await verifyNotes(desk.platform.canonical, await desk.state(second))).map(({ path }) => path);
   expect(await missed()).toEqual([]);
   for (const object of await desk.platform.canonical.list("_overnight")) await desk.platform.canonical.remove(object);
   expect(await missed()).toEqual([expect.stringMatching(/^_overnight/)]);
-  await desk.act("replay", [], second);
+  await desk.run();
   expect([await missed(), await told()]).toEqual([[], ["quarantined", 1, 1, false]]);
   await desk.act("release", (await desk.state(second)).held_by, second);
   expect(await told()).toEqual(["promoted", 1, 1, false]);

@@ -211,7 +211,8 @@ export class Invariants {
       this.tablesEqualRecord(state);
       this.recordsMatchHistory(state);
       this.judgedTheLatest(state);
-      const before = this.services.database.states.get(dayAfter(state.id, -1))?.closing;
+      const earlier = this.services.database.states.get(dayAfter(state.id, -1));
+      const before = (earlier?.published ?? earlier)?.closing;
       assert(!before || !state.report || state.linked_to === before, `${state.id} does not follow the day before`);
       const isLast = ({ id, revision, state: said }: StageMessage) =>
         id === state.id && revision === state.revision && said === state.state;

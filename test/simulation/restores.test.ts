@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { drain, runCycle } from "../../functions/embedded.js";
 import { actionMessage, refusalOf } from "../../shared/lifecycle/actions.js";
 import { needsAttention } from "../../shared/lifecycle/advice.js";
-import { verifyDataset, verifyHeld } from "../../shared/lifecycle/verify.js";
+import { verifyDataset, verifyNotes } from "../../shared/lifecycle/verify.js";
 import { Queue } from "../../shared/platform/local/queue.js";
 import { findDay } from "../../shared/research/days.js";
 import { below, seeded } from "../../shared/sample/random.js";
@@ -90,7 +90,7 @@ async function live(seed: number, seen: Set<string>) {
         true,
       );
       expect((await verifyDataset(platform.canonical, state)).differences, told).toEqual([]);
-      if (state.closed_by_operator) expect(await verifyHeld(platform, state), told).toEqual([]);
+      expect(await verifyNotes(platform.canonical, state), told).toEqual([]);
       seen.add(state.reason.includes("is gone from canonical") ? "unrecorded" : state.state);
     }
     backups.push({

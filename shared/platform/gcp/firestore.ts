@@ -28,7 +28,8 @@ export interface CatalogEntry extends Summary {
 }
 
 function entryOf(state: DatasetState): string {
-  const { listing, records, work, judging, closing, link, isOutdated, rejected, owesRejection } = summarize(state);
+  const { listing, records, work, judging, closing, link, isOutdated, rejected, owesRejection, overnight } =
+    summarize(state);
   const first = `${Number(state.state === "quarantined")}${Number(state.published_revision !== null)}${listing}`;
   return [
     first,
@@ -40,20 +41,31 @@ function entryOf(state: DatasetState): string {
     Number(isOutdated),
     rejected,
     Number(owesRejection),
+    overnight,
   ].join(" ");
 }
 
 /** An entry from before 0.3.0 has the first word alone. It then claims the least, and a cycle looks at the state. */
 function parseEntry(entry: string): CatalogEntry {
   const [quarantined, published] = [entry[0] === "1", entry[1] === "1"];
-  const [listing, records, work = "none", judging = "no", closing = "", link = "", outdated, rejected = 0, owes] = entry
-    .slice(2)
-    .split(" ");
+  const [
+    listing,
+    records,
+    work = "none",
+    judging = "no",
+    closing = "",
+    link = "",
+    outdated,
+    rejected = 0,
+    owes,
+    overnight = 0,
+  ] = entry.slice(2).split(" ");
   return {
     quarantined,
     published,
     listing,
     records: Number(records ?? (published ? positionOf(1, false) : 0)),
+    overnight: Number(overnight),
     rejected: Number(rejected),
     owesRejection: owes === undefined ? !quarantined && !published : owes === "1",
     work: work as Summary["work"],
