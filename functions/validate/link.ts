@@ -1,12 +1,8 @@
 import { storeClosing } from "../../shared/lifecycle/closings.js";
 import type { Context } from "../../shared/lifecycle/context.js";
+import { isOfPublishedFiles } from "../../shared/lifecycle/drift.js";
 import type { Judgement } from "../../shared/lifecycle/judge.js";
-import { findRecord } from "../../shared/lifecycle/record.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
-import type { Report } from "../../shared/model/report.js";
-
-const bytesOf = ({ raw_files }: Pick<Report, "raw_files">): string =>
-  JSON.stringify(raw_files.map(({ name, sha256 }) => [name, sha256]));
 
 /**
  * Stores the closing state of a day that is whole, and gives the fields that place the day in its chain. `state` is the
@@ -20,12 +16,11 @@ export async function linkOf(
   const closed = wait ? undefined : close();
   if (!closed) return { linked_to: link };
   const own = { linked_to: link, closing: await storeClosing(platform.work, closed) };
-  const { published, published_revision } = state;
+  const { published } = state;
   if (!published) return own;
   if (state.state === "promoted")
     return { ...own, published: { ...published, opened_from: link, closing: own.closing } };
-  const record = await findRecord(platform.canonical, state, published_revision as number);
-  return record && bytesOf(record) === bytesOf(report)
+  return (await isOfPublishedFiles(platform.canonical, state, report))
     ? { ...own, published: { ...published, closing: own.closing } }
     : own;
 }

@@ -5,7 +5,7 @@ import { type Action, MESSAGE_VERSION, type Stage, type StageMessage } from "./m
 import { closeRejected } from "./rejection.js";
 import type { DatasetState } from "./state.js";
 import { isHeldForItsTables, isMigration } from "./state.js";
-import { Change, isHeld, NO_FAILURES, stageOf } from "./transitions.js";
+import { Change, closingOf, isHeld, NO_FAILURES, stageOf } from "./transitions.js";
 
 /** What an operator can do to a dataset. Each action is one write to its state, and the stages do the rest. */
 
@@ -50,6 +50,8 @@ function revoke(change: Change, { actor, reason }: Wish): Change {
   // Left incomplete, a newer revision would publish the day again unasked. The other would go on asking for attention.
   if (state === "incomplete" || isHeldForItsTables(change.next))
     change.to("rejected", `revision ${published_revision} is revoked: ${reason}`);
+  // The next day goes on from the same closing state, and not from that of a newer copy.
+  change.set({ closing: closingOf(change.next) });
   return change.set({ closed_by_operator: true, request: { kind: "revoke", actor, reason, at: updated_at } });
 }
 

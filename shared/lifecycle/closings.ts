@@ -59,6 +59,9 @@ export async function openingOf(platform: Platform, { id, linked_to }: DatasetSt
   const link = (before && closingOf(before)) ?? linked_to;
   if (!link) {
     if (!before) return { link, opening: "the day before is not recorded" };
+    if (before.published && before.state !== "promoted") {
+      return { link, opening: "the day before has no closing state until its newer revision is published" };
+    }
     const isWhole = before.judged !== null && before.state !== "incomplete" && before.judged.lines.total > 0;
     const why = isWhole ? "has no closing state: a replay of it makes one" : "has not been judged whole";
     return { link, opening: `the day before ${why}` };

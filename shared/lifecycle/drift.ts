@@ -54,3 +54,15 @@ export async function driftOf(
   if (names.every((name) => present.has(name))) return "none";
   return names.some((name) => !isManifest(name) && present.has(name)) ? "fewer" : "gone";
 }
+
+/** Whether a report is of the very bytes that the published revision came of. */
+export async function isOfPublishedFiles(
+  canonical: ObjectReader,
+  state: DatasetState,
+  report: Report,
+): Promise<boolean> {
+  const bytesOf = ({ raw_files }: Pick<Report, "raw_files">): string =>
+    JSON.stringify(raw_files.map(({ name, sha256 }) => [name, sha256]));
+  const record = await findRecord(canonical, state, state.published_revision as number);
+  return record !== undefined && bytesOf(record) === bytesOf(report);
+}

@@ -7,6 +7,7 @@ import type { Report } from "../model/report.js";
 import { type Incident, incident } from "../model/result.js";
 import type { ObjectReader } from "../model/store.js";
 import { overnightFolder, overnightName } from "../tables/layout.js";
+import { isOfPublishedFiles } from "./drift.js";
 import type { Platform } from "./ports.js";
 import { findRecord, findRejection } from "./record.js";
 import { findReport } from "./reports.js";
@@ -54,14 +55,18 @@ export async function loadOvernight(
   return { last, told: await findStored(canonical, overnightName(dataset, last), overnightFile) };
 }
 
-/** A newer copy of a published day has nothing to add about the day before, unless that day has changed since. */
 async function incidentsToTell(stores: Stores, state: DatasetState, report?: Report): Promise<Incident[] | undefined> {
   const { published, linked_to } = state;
-  const isTold = published?.opened_from === linked_to && state.state !== "promotable" && state.state !== "promoted";
-  const witness = isTold ? await findReport(stores, published.report) : report;
   const { start } = dayWindow(state.date);
   // With no receive times, a day's first line can be stamped a little before midnight.
-  return witness?.incidents.filter(({ ts_start, ts_end }) => ts_start < start && ts_end > start - MINUTE);
+  const spanning = (witness?: Report): Incident[] | undefined =>
+    witness?.incidents.filter(({ ts_start, ts_end }) => ts_start < start && ts_end > start - MINUTE);
+  if (!published || state.state === "promotable" || state.state === "promoted") return spanning(report);
+  // A newer revision has nothing to add about the day before, unless that day has changed since.
+  if (published.opened_from === linked_to) return spanning(await findReport(stores, published.report));
+  if (!report || (await isOfPublishedFiles(stores.canonical, state, report))) return spanning(report);
+  // Another copy is the only witness left for the day before, but it says nothing of this day's published rows.
+  return spanning(report)?.map((one) => ({ ...one, ts_end: Math.min(one.ts_end, start - 1) }));
 }
 
 /** The closing state that the next day is to open from, if a rebuilt state would have another. */

@@ -141,7 +141,7 @@ export async function verifyNotes(canonical: ObjectReader, state: DatasetState):
   const { last, told } = await loadOvernight(canonical, state);
   if (last < state.overnight_file)
     return missing(overnightName(state, state.overnight_file), "the next run writes it again");
-  const detail = "it cannot be read: delete it, and the next run writes it again";
+  const detail = "it cannot be read: put it back, or delete it for the next run to write what is still known";
   return told ? [] : [{ id, path: overnightName(state, last), problem: "changed", detail }];
 }
 

@@ -43,7 +43,7 @@ async function toldBy(canonical: ObjectReader, dataset: Identity): Promise<DayIn
   const { last, told } = await loadOvernight(canonical, dataset);
   if (told) return told.incidents;
   throw new Error(
-    `${canonical.location}/${overnightName(dataset, last)} is damaged: delete it, and the next run writes it again`,
+    `${canonical.location}/${overnightName(dataset, last)} is damaged: "tickgate verify" says what to do`,
   );
 }
 

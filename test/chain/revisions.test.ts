@@ -62,6 +62,41 @@ it("opens a day from the published revision of the day before, and not from a wo
   expect(await rowsOf(desk.canonical, "trades", "count(*)::int n", "trade_id = 'u288'")).toEqual([{ n: 1 }]);
 });
 
+describe("a rejected copy that lacks hours", () => {
+  it("marks none of its day's published rows when the day before changes", async () => {
+    const desk = await deskWith([0, 1], FRAMES);
+    recordDay(
+      desk.root,
+      1,
+      FRAMES.filter(([minute]) => minute > 1800),
+    );
+    await desk.run();
+    await desk.act("reject", [], idOf(1));
+    recordDay(
+      desk.root,
+      0,
+      FRAMES.map((one) => (one[0] === 6 ? updateOf(6, 3, 139) : one)),
+    );
+    await desk.run();
+    const incidents = await (await openDay(desk.canonical, idOf(1))).incidents();
+    expect(avoided(incidents, "PF_SOLUSD", [1441, 1700, 2800])).toEqual([]);
+  });
+
+  it("leaves the next day alone when its own day is revoked", async () => {
+    const desk = await deskWith([0, 1], FRAMES);
+    const next = await desk.state(idOf(1));
+    recordDay(
+      desk.root,
+      0,
+      FRAMES.filter(([minute]) => minute < 1000),
+    );
+    await desk.run();
+    for (const action of ["reject", "revoke"] as const) await desk.act(action);
+    await desk.run();
+    expect(await desk.state(idOf(1))).toEqual(next);
+  });
+});
+
 describe("a loss at the end of a day that comes late", () => {
   const frames = [...FRAMES.filter(([minute]) => minute !== 1436), snapshotOf(1500, 301)];
   const strict = { policy: { block_on_warn: ["exchange_seq_gaps"] } };
