@@ -128,7 +128,9 @@ async function followChain(attempt: Attempt): Promise<void> {
   if (drift !== "none" || isMigration({ ...state, request: null })) {
     // Here the chain ends: what was judged is no longer there to be judged again.
     const before = await context.platform.state.get(dayAfter(state.id, -1));
-    return attempt.finish(answered().set({ linked_to: before ? closingOf(before) : null }));
+    const change = answered().set({ linked_to: before ? closingOf(before) : null });
+    const report = await findReport(context.platform, state.report ?? "");
+    return attempt.finish(change.set({ overnight_due: await owesOvernight(context.platform, change.next, report) }));
   }
   if (isHeld(state.state) && !state.closed_by_operator) return attempt.finish(answered().to("in_validation", reason));
 

@@ -46,6 +46,10 @@ export async function keepClosing({ work, canonical }: Stores, name: string | nu
   if (found) await writeNamedByContent(canonical, keptReportName(name), found.bytes);
 }
 
+/** Undefined if no copy of it is left that can be read. */
+export const findClosing = async ({ work, canonical }: Stores, name: string): Promise<ClosingState | undefined> =>
+  ((await readClosing(work, name)) ?? (await readClosing(canonical, keptReportName(name))))?.state;
+
 export interface Opening {
   /** The name of the closing state of the day before, whether or not it could be read. */
   link: string | null;
@@ -66,8 +70,7 @@ export async function openingOf(platform: Platform, { id, linked_to }: DatasetSt
     const why = isWhole ? "has no closing state: a replay of it makes one" : "has not been judged whole";
     return { link, opening: `the day before ${why}` };
   }
-  const found =
-    (await readClosing(platform.work, link)) ?? (await readClosing(platform.canonical, keptReportName(link)));
+
   const lost = "the closing state of the day before is missing, damaged or of a later release: replay both days";
-  return { link, opening: found?.state ?? lost };
+  return { link, opening: (await findClosing(platform, link)) ?? lost };
 }

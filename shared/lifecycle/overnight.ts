@@ -1,12 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { dayWindow, MINUTE } from "../base/time.js";
+import { staleOpening } from "../judge/chain/stale-opening.js";
 import type { Identity } from "../model/identity.js";
 import { findStored } from "../model/objects.js";
 import type { Report } from "../model/report.js";
 import { type Incident, incident } from "../model/result.js";
 import type { ObjectReader } from "../model/store.js";
 import { overnightFolder, overnightName } from "../tables/layout.js";
+import { findClosing } from "./closings.js";
 import { isOfPublishedFiles } from "./drift.js";
 import type { Platform } from "./ports.js";
 import { findRecord, findRejection } from "./record.js";
@@ -22,7 +24,10 @@ const OVERNIGHT_FORMAT = 1;
 
 const overnightFile = z.object({
   format: z.literal(OVERNIGHT_FORMAT),
-  /** Those that span its first midnight. A loss just before it shows only in this day, and may well be what holds it. */
+  /**
+   * Those that span its first midnight: a loss just before it shows only in this day, and may well be what holds it.
+   * And those of an opening that has gone out of date.
+   */
   incidents: z.array(incident),
   /** A revision can be judged again after another day before and close otherwise, and its record never changes. */
   renewed: z.object({ revision: z.number(), opened_from: z.string().nullable(), closing: z.string() }).nullable(),
@@ -69,6 +74,16 @@ async function incidentsToTell(stores: Stores, state: DatasetState, report?: Rep
   return spanning(report)?.map((one) => ({ ...one, ts_end: Math.min(one.ts_end, start - 1) }));
 }
 
+/** Where the published tables are wrong for a change in the day before that they could not be made to follow. */
+async function staleIncidents(
+  stores: Stores,
+  { published, linked_to, state, date }: DatasetState,
+): Promise<Incident[]> {
+  if (!published?.opened_from || !linked_to || published.opened_from === linked_to || state === "promotable") return [];
+  const [used, now] = await Promise.all([published.opened_from, linked_to].map((name) => findClosing(stores, name)));
+  return used && now ? staleOpening(used, now, dayWindow(date)) : [];
+}
+
 /** The closing state that the next day is to open from, if a rebuilt state would have another. */
 async function renewalOf(canonical: ObjectReader, state: DatasetState): Promise<Overnight["renewed"]> {
   const { published, published_revision } = state;
@@ -90,13 +105,14 @@ export async function newOvernight(
   report: Report | undefined,
 ): Promise<{ number: number; file?: Overnight }> {
   const { last, told } = await loadOvernight(stores.canonical, state);
-  const incidents = (await incidentsToTell(stores, state, report)) ?? told?.incidents ?? [];
+  const spanning = await incidentsToTell(stores, state, report);
+  const incidents = spanning ? [...spanning, ...(await staleIncidents(stores, state))] : (told?.incidents ?? []);
   const file: Overnight = { format: OVERNIGHT_FORMAT, incidents, renewed: await renewalOf(stores.canonical, state) };
   return isDeepStrictEqual(file, told) ? { number: last } : { number: last + 1, file };
 }
 
 /** Whether promote has a file to write, or one to take note of, for a day that is not on its way to it. */
-export async function owesOvernight(stores: Stores, state: DatasetState, report: Report): Promise<boolean> {
+export async function owesOvernight(stores: Stores, state: DatasetState, report?: Report): Promise<boolean> {
   const { number, file } = await newOvernight(stores, state, report);
   return file !== undefined || number !== state.overnight_file;
 }

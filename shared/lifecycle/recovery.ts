@@ -139,7 +139,7 @@ export async function publicationOf(platform: Platform, dataset: Identity, revis
 async function adopt(
   platform: Platform,
   change: Change,
-  { dataset, revision, isRevoked, revoked }: Recorded,
+  { dataset, revision, isRevoked, revoked, rejected }: Recorded,
 ): Promise<void> {
   const { published, record, report } = await publicationOf(platform, dataset, revision, change.next.updated_at);
   const { at } = published;
@@ -153,6 +153,8 @@ async function adopt(
   change.recover(revision, `${said} (rebuilt from its promotion record)`).set({
     published,
     revoked_revision: revoked,
+    // One that is over must stay so, even if the later records are lost. One that stands is taken up next.
+    rejected_revision: rejected > revision ? 0 : rejected,
     closing: published.closing,
     linked_to: published.opened_from,
     first_promoted_at: change.next.first_promoted_at ?? at,

@@ -111,7 +111,9 @@ export class Change {
   to(state: State, reason: string): this {
     const { next } = this;
     if (!canMove(next.state, state)) throw new Error(`${next.id} cannot go from ${next.state} to ${state}`);
-    if (state === "discovered") Object.assign(next, freshRevision(), { revision: next.revision + 1 });
+    // After a restore, the state can know of a revocation past the revision that it was brought to.
+    const revision = Math.max(next.revision, next.revoked_revision ?? 0) + 1;
+    if (state === "discovered") Object.assign(next, freshRevision(), { revision });
     // A failure while validating must still be counted when the next attempt moves it to in_validation again.
     Object.assign(next, {
       state,
@@ -131,8 +133,7 @@ export class Change {
   recover(revision: number, reason: string): this {
     Object.assign(this.next, freshRevision(), { state: "promoted", reason, revision, published_revision: revision });
     this.record("promoted", revision, reason);
-    const open = { closed_by_operator: false, rejected_revision: 0, request: null };
-    return this.set({ has_outcome: true, unannounced: true, ...open });
+    return this.set({ has_outcome: true, unannounced: true, closed_by_operator: false, request: null });
   }
 
   /** Takes up a revision that an operator rejected, whatever this state had come to. */

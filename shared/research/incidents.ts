@@ -56,12 +56,12 @@ export async function incidentsOf(day: PublishedDay): Promise<DayIncident[]> {
   const beside = [
     await storedIn(earlier),
     await storedIn(later),
-    await toldBy(canonical, day),
+
     await toldBy(canonical, after),
   ];
   const reaching = beside.flat().filter(({ ts_start, ts_end }) => ts_start < end && ts_end > start);
   // An overnight incident is also in its day's table, if the revision that found it is published.
-  const all = [...(await storedIn(day)), ...reaching];
+  const all = [...(await storedIn(day)), ...(await toldBy(canonical, day)), ...reaching];
   const keyOf = ({ check, instrument, affects, ts_start, ts_end, detail }: DayIncident): string =>
     JSON.stringify([check, instrument, affects, ts_start, ts_end, detail]);
   return [...new Map(all.map((one) => [keyOf(one), one])).values()].sort((a, b) => a.ts_start - b.ts_start);

@@ -75,7 +75,7 @@ describe("a rejected copy that lacks hours", () => {
     recordDay(
       desk.root,
       0,
-      FRAMES.map((one) => (one[0] === 6 ? updateOf(6, 3, 139) : one)),
+      FRAMES.map((one) => (one[0] === 1437 ? [1437, { ...one[1], uid: "other" }] : one)),
     );
     await desk.run();
     const incidents = await (await openDay(desk.canonical, idOf(1))).incidents();
@@ -94,6 +94,54 @@ describe("a rejected copy that lacks hours", () => {
     for (const action of ["reject", "revoke"] as const) await desk.act(action);
     await desk.run();
     expect(await desk.state(idOf(1))).toEqual(next);
+  });
+});
+
+describe.each([
+  ["are gone", (root) => rmSync(join(root, idOf(1)), { recursive: true })],
+  [
+    "have given way to a held copy",
+    (root, frames) =>
+      recordDay(
+        root,
+        1,
+        frames.filter(([minute]) => minute < 2600),
+      ),
+  ],
+])("a published day whose raw files %s", (_, spoil) => {
+  async function corrected(first: Timed[], then: Timed[]) {
+    const desk = await deskWith([0, 1], first);
+    spoil(desk.root, first);
+    await desk.run();
+    recordDay(desk.root, 0, then);
+    await desk.run();
+    expect((await desk.state(idOf(1))).published_revision).toBe(1);
+    await query(viewsSql(desk.canonical));
+    return { desk, incidents: await (await openDay(desk.canonical, idOf(1))).incidents() };
+  }
+
+  it("has an incident on the book that a correction of the day before changes, and on no other", async () => {
+    const frames = [...FRAMES, snapshotOf(3, 1, "PF_ETHUSD"), updateOf(1500, 2, 140, "PF_ETHUSD")];
+    const { desk, incidents } = await corrected(
+      frames,
+      frames.map((one) => (one[0] === 6 ? updateOf(6, 3, 139) : one)),
+    );
+    expect(["PF_SOLUSD", "PF_ETHUSD"].map((name) => avoided(incidents, name, [1400, 2000]))).toEqual([[2000], []]);
+    recordDay(desk.root, 1, frames);
+    await desk.run();
+    await desk.act("replay", [], idOf(1));
+    expect(await (await openDay(desk.canonical, idOf(1))).incidents()).toEqual([]);
+  });
+
+  it("has one on a trade that it brought back, and that the day before now has too", async () => {
+    const trades = times(5, (n) => tradeOf(1437 - 5 * n, 288 - n));
+    const frames: Timed[] = [...FRAMES, [1440.5, { feed: "trade_snapshot", product_id: "PF_SOLUSD", trades }]];
+    await corrected(
+      frames.filter(([minute]) => minute !== 1437),
+      frames,
+    );
+    const count = async (view) => (await query(`select count(*)::int n from ${view} where trade_id = 'u288'`))[0].n;
+    expect([await count("trades"), await count("clean_trades")]).toEqual([2, 0]);
   });
 });
 

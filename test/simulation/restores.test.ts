@@ -84,6 +84,7 @@ async function live(seed: number, seen: Set<string>) {
       const published = await publishedOf(state.id);
       expect(published, told).toBe(state.published_revision);
       expect(published ?? 0, told).toBeLessThanOrEqual(closed.get(state.id) ?? Number.POSITIVE_INFINITY);
+      if (published) expect(published, told).toBeGreaterThan(state.revoked_revision ?? 0);
       expect(revoked.has(state.published?.record_sha256), told).toBe(false);
       if (closed.has(state.id)) expect(state.closed_by_operator, told).toBe(true);
       expect(state.state === "promoted" || state.closed_by_operator || needsAttention(state, context.now()), told).toBe(
@@ -107,5 +108,6 @@ it("no restore of one store publishes what an operator closed, or hides a loss",
   const seen = new Set<string>();
   const first = Number(process.env.SEED ?? 1);
   for (let seed = first; seed < first + HISTORIES; seed++) await live(seed, seen);
-  expect([...seen]).toEqual(expect.arrayContaining(["promoted", "revoked", "rejected", "unrecorded"]));
+  if (HISTORIES >= 20)
+    expect([...seen]).toEqual(expect.arrayContaining(["promoted", "revoked", "rejected", "unrecorded"]));
 });

@@ -1,0 +1,58 @@
+import type { Window } from "../../base/time.js";
+import type { Incident } from "../../model/result.js";
+import type { ClosingState } from "./closing-state.js";
+import { unpackDoubles } from "./closing-state.js";
+
+/** What is wrong in a day's tables if they were made after one closing state, and the day before now has another. */
+
+const WHY = "the day before has changed since this day's tables were made";
+
+function staleBooks(used: ClosingState, now: ClosingState, day: Window): Incident[] {
+  const books = new Map(now.books.map((book) => [book.instrument, book]));
+  return used.books.flatMap(({ instrument, bids, asks, untrusted, times: [event, received] }) => {
+    const other = books.get(instrument);
+    if (untrusted || !other || (!other.untrusted && other.bids === bids && other.asks === asks)) return [];
+    // The opening rows bear the clocks of the last update before them.
+    const ts_start = Math.min(...[event, received, day.start].filter(Number.isFinite));
+    const detail = `its opening book is out of date: ${WHY}`;
+    return {
+      check: "book_integrity",
+      severity: "info",
+      instrument,
+      affects: "book",
+      ts_start,
+      ts_end: day.end - 1,
+      detail,
+    };
+  });
+}
+
+/** The time of each trade that is handed on, by its key. */
+function timesOf(keys = ""): Map<string, number> {
+  const numbers = unpackDoubles(keys);
+  const times = new Map<string, number>();
+  for (let at = 0; at < numbers.length; at += 3) times.set(numbers.subarray(at, at + 3).join(), numbers[at + 2]);
+  return times;
+}
+
+/** A trade that only one of the two knows may be in both days' tables, or in neither. */
+function staleTrades(used: ClosingState, now: ClosingState): Incident[] {
+  const sides = [used, now].map(({ trades }) => new Map(trades.map((entry) => [entry.instrument, entry])));
+  return [...new Set(sides.flatMap((side) => [...side.keys()]))].flatMap((instrument) => {
+    const entries = sides.map((side) => side.get(instrument));
+    const since = Math.max(...entries.map((entry) => entry?.since ?? 0));
+    const [one, other] = entries.map((entry) => timesOf(entry?.keys));
+    const times = [...one, ...other].flatMap(([key, time]) =>
+      time > since && one.has(key) !== other.has(key) ? time : [],
+    );
+
+    const detail = `a trade of this time may be in two days' tables, or in neither: ${WHY}`;
+    const about = { check: "duplicates", severity: "info", instrument, affects: "trades", detail } as const;
+    return [...new Set(times)].map((time) => ({ ...about, ts_start: time, ts_end: time }));
+  });
+}
+
+export const staleOpening = (used: ClosingState, now: ClosingState, day: Window): Incident[] => [
+  ...staleBooks(used, now, day),
+  ...staleTrades(used, now),
+];
