@@ -53,12 +53,7 @@ export async function incidentsOf(day: PublishedDay): Promise<DayIncident[]> {
   const { start, end } = dayWindow(day.date);
   const [before, after] = [start - DAY, end].map((time) => identityOf(feed, stream, toDate(time)));
   const [earlier, later] = await Promise.all([findDay(canonical, before), findDay(canonical, after)]);
-  const beside = [
-    await storedIn(earlier),
-    await storedIn(later),
-
-    await toldBy(canonical, after),
-  ];
+  const beside = [await storedIn(earlier), await storedIn(later), await toldBy(canonical, after)];
   const reaching = beside.flat().filter(({ ts_start, ts_end }) => ts_start < end && ts_end > start);
   // An overnight incident is also in its day's table, if the revision that found it is published.
   const all = [...(await storedIn(day)), ...(await toldBy(canonical, day)), ...reaching];
