@@ -38,7 +38,7 @@ async function readClosing(store: ObjectReader, name: string) {
   return state && { bytes, state };
 }
 
-type Stores = Pick<Platform, "work" | "canonical">;
+export type Stores = Pick<Platform, "work" | "canonical">;
 
 /** Promote keeps each closing state that it names in canonical storage too, where it is as safe as the record. */
 export async function keepClosing({ work, canonical }: Stores, name: string | null): Promise<void> {

@@ -8,9 +8,8 @@ import type { Report } from "../model/report.js";
 import { type Incident, incident } from "../model/result.js";
 import type { ObjectReader } from "../model/store.js";
 import { overnightFolder, overnightName } from "../tables/layout.js";
-import { findClosing } from "./closings.js";
+import { findClosing, type Stores } from "./closings.js";
 import { isOfPublishedFiles } from "./drift.js";
-import type { Platform } from "./ports.js";
 import { findRecord, findRejection } from "./record.js";
 import { findReport } from "./reports.js";
 import type { DatasetState } from "./state.js";
@@ -33,8 +32,6 @@ const overnightFile = z.object({
   renewed: z.object({ revision: z.number(), opened_from: z.string().nullable(), closing: z.string() }).nullable(),
 });
 export type Overnight = z.infer<typeof overnightFile>;
-
-type Stores = Pick<Platform, "work" | "canonical">;
 
 /** On one line, which is the only JSON that BigQuery reads. */
 export const overnightBytes = (overnight: Overnight): Buffer => Buffer.from(`${JSON.stringify(overnight)}\n`);

@@ -24,7 +24,7 @@ import { Change } from "./transitions.js";
  * that was lost, or restored from an older backup, is brought up to them here.
  */
 
-const ACTOR = "recovery";
+export const ACTOR = "recovery";
 
 /** No folder has this fingerprint, so the next cycle holds the raw files against the record. */
 export const UNSEEN = "unseen";

@@ -4,7 +4,7 @@ import { OVERNIGHT, overnightFolder } from "../tables/layout.js";
 import type { Context } from "./context.js";
 import { listOvernight, loadOvernight } from "./overnight.js";
 import type { Recorded } from "./recovery.js";
-import { nothingRecorded, publicationOf, recordedOf } from "./recovery.js";
+import { ACTOR, nothingRecorded, publicationOf, recordedOf } from "./recovery.js";
 import { closeRejected, hasUnmarkedRejection } from "./rejection.js";
 import type { DatasetState, HistoryEvent, Signed, State } from "./state.js";
 import type { Summary } from "./summary.js";
@@ -15,8 +15,6 @@ import { Change } from "./transitions.js";
  * The other side of recovery: canonical storage lacks what the state knows. It was restored from an older backup, or a
  * file was deleted, or the release that wrote it kept no rejections.
  */
-
-const ACTOR = "recovery";
 
 /** The datasets of which canonical storage may lack something. It errs towards yes, at the cost of a few reads. */
 export async function shortDays(

@@ -124,3 +124,9 @@ export const unpackInts = (text: string): Int32Array => new Int32Array(bytesOf(t
 
 export const byInstrument = <T extends { instrument: string }>(entries: T[]): T[] =>
   entries.sort((a, b) => compareText(a.instrument, b.instrument));
+
+/** Each of an instrument's trades in a closing state, as its two hashes and its time. */
+export function* unpackTrades(keys: string): Generator<Float64Array> {
+  const numbers = unpackDoubles(keys);
+  for (let at = 0; at < numbers.length; at += 3) yield numbers.subarray(at, at + 3);
+}

@@ -1,7 +1,7 @@
 import type { Window } from "../../base/time.js";
 import type { Incident } from "../../model/result.js";
 import type { ClosingState } from "./closing-state.js";
-import { unpackDoubles } from "./closing-state.js";
+import { unpackTrades } from "./closing-state.js";
 
 /** What is wrong in a day's tables if they were made after one closing state, and the day before now has another. */
 
@@ -28,12 +28,8 @@ function staleBooks(used: ClosingState, now: ClosingState, day: Window): Inciden
 }
 
 /** The time of each trade that is handed on, by its key. */
-function timesOf(keys = ""): Map<string, number> {
-  const numbers = unpackDoubles(keys);
-  const times = new Map<string, number>();
-  for (let at = 0; at < numbers.length; at += 3) times.set(numbers.subarray(at, at + 3).join(), numbers[at + 2]);
-  return times;
-}
+const timesOf = (keys = ""): Map<string, number> =>
+  new Map(Array.from(unpackTrades(keys), (trade) => [trade.join(), trade[2]]));
 
 /** A trade that only one of the two knows may be in both days' tables, or in neither. */
 function staleTrades(used: ClosingState, now: ClosingState): Incident[] {

@@ -2,7 +2,7 @@ import { grown } from "../../base/bytes.js";
 import type { Window } from "../../base/time.js";
 import type { Names } from "../../model/columns/names.js";
 import type { ClosingState } from "../chain/closing-state.js";
-import { byInstrument, packNumbers, unpackDoubles } from "../chain/closing-state.js";
+import { byInstrument, packNumbers, unpackTrades } from "../chain/closing-state.js";
 
 /** More than any venue's snapshot replays of one instrument. */
 const OF_INSTRUMENT = 128;
@@ -55,9 +55,7 @@ export class RecentTrades {
     for (const { instrument, since, keys } of opening?.trades ?? []) {
       const id = names.idOf(instrument);
       this.since.set(id, since);
-      const numbers = unpackDoubles(keys);
-      for (let at = 0; at < numbers.length; at += 3) {
-        const [key0, key1, time] = numbers.subarray(at, at + 3);
+      for (const [key0, key1, time] of unpackTrades(keys)) {
         this.earlier.add(`${id} ${key0} ${key1} ${time}`);
         if (time > this.latestEarlier) this.latestEarlier = time;
         if (time >= window.start) this.add(id, key0, key1, time);
