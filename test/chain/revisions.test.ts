@@ -1,17 +1,16 @@
-import { cpSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { openDay } from "../../shared/index.js";
 import { viewsSql } from "../../shared/research/views.js";
 import { tickgate } from "../support/cli.js";
-import { runInProcess } from "../support/cycle.js";
+import { rebuilt } from "../support/cycle.js";
 import { NOW } from "../support/dataset.js";
-import { openDesk } from "../support/desk.js";
 import { query } from "../support/duckdb.js";
-import { tempFolder } from "../support/folder.js";
 import {
   avoided,
   connection,
+  deskWith,
   idOf,
   recordDay,
   rowsOf,
@@ -25,20 +24,6 @@ import {
 /** A chain in which the revision that readers get is not the newest, or the state is rebuilt. */
 
 const FRAMES = connection(3);
-
-async function deskWith(days: number[], frames: Timed[], config = {}) {
-  const desk = await openDesk({ config });
-  for (const day of days) recordDay(desk.root, day, frames);
-  await desk.run();
-  return desk;
-}
-
-/** Runs on a copy of canonical storage, with no state and no reports. */
-function rebuilt({ root, canonical }) {
-  const workspace = tempFolder();
-  cpSync(canonical, join(workspace, "canonical"), { recursive: true });
-  return runInProcess(root, { workspace });
-}
 
 it("opens a day from the published revision of the day before, and not from a worse copy that is held", async () => {
   const replayed = {

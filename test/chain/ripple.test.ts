@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { expect, it } from "vitest";
 import { loadReport } from "../../shared/lifecycle/reports.js";
 import { judgeDays } from "../../shared/platform/judge-paths.js";
-import { openDesk } from "../support/desk.js";
 import { findings } from "../support/judge.js";
 import {
   connection,
   dateOf,
+  deskWith,
   idOf,
   recordDay,
   rowsOf,
@@ -19,15 +19,6 @@ import {
 } from "./support.js";
 
 const FRAMES = connection(4);
-
-async function deskWith(days: number[], frames = FRAMES) {
-  const desk = await openDesk();
-  for (const day of days) recordDay(desk.root, day, frames);
-  await desk.run();
-  const states = (count: number) => Promise.all(times(count, (day) => desk.state(idOf(day))));
-  const outcomes = async (count: number) => (await states(count)).map(({ state, revision }) => `${state} ${revision}`);
-  return { ...desk, states, outcomes };
-}
 
 const replaced = (frames: Timed[], by: Timed): Timed[] => frames.map((one) => (one[0] === by[0] ? by : one));
 
@@ -44,7 +35,7 @@ it("keeps a day's waivers when the day before comes late", async () => {
 });
 
 it("makes no revision of a day whose tables stay the same, and stops at an unchanged closing state", async () => {
-  const desk = await deskWith([0, 1, 2]);
+  const desk = await deskWith([0, 1, 2], FRAMES);
   const before = await desk.states(3);
   // The closing state has the id of the day's last trade, and no later table does.
   recordDay(desk.root, 0, replaced(FRAMES, [1437, { ...tradeOf(1437, 288), uid: "other" }]));
@@ -57,7 +48,7 @@ it("makes no revision of a day whose tables stay the same, and stops at an uncha
 });
 
 it("takes a changed level on to each later day, as far as raw files that are gone", async () => {
-  const desk = await deskWith([0, 1, 2, 3]);
+  const desk = await deskWith([0, 1, 2, 3], FRAMES);
   const before = await desk.states(4);
   rmSync(join(desk.root, idOf(2)), { recursive: true });
   recordDay(desk.root, 0, replaced(FRAMES, updateOf(6, 3, 139)));

@@ -1,5 +1,6 @@
 import { MINUTE } from "../../shared/base/time.js";
 import { DAY_START, writeDataset } from "../support/dataset.js";
+import { openDesk } from "../support/desk.js";
 import { query, tableGlob } from "../support/duckdb.js";
 
 /** Times are minutes from the start of the first day. */
@@ -58,4 +59,14 @@ export function avoided(incidents, instrument: string, minutes: number[]): numbe
   return minutes.filter((minute) =>
     own.some(({ ts_start, ts_end }) => ts_start <= micros(minute) && micros(minute) <= ts_end),
   );
+}
+
+/** A workspace that has run these days of a connection. */
+export async function deskWith(days: number[], frames: Timed[], config = {}) {
+  const desk = await openDesk({ config });
+  for (const day of days) recordDay(desk.root, day, frames);
+  await desk.run();
+  const states = (count: number) => Promise.all(times(count, (day) => desk.state(idOf(day))));
+  const outcomes = async (count: number) => (await states(count)).map(({ state, revision }) => `${state} ${revision}`);
+  return { ...desk, states, outcomes };
 }

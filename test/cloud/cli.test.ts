@@ -119,6 +119,18 @@ it("says so when the project has no such deployment", async () => {
   expect([code, stderr]).toEqual([2, expect.stringContaining(`database "other" in ${PROJECT} does not exist`)]);
 });
 
+it("a bulk replay sends as many at a time as the deployment has room for", async () => {
+  const { cloud, subscriptions } = deployed;
+  cloud.upload(rawDays([KALSHI, HELD]));
+  await subscriptions.tick().drain();
+  cloud.storage.put(
+    WORK,
+    "deployment.json",
+    Buffer.from(JSON.stringify({ format: 1, uptime: null, max_in_flight: 1 })),
+  );
+  expect((await tickgate(["replay", ...THERE])).stderr).toContain("sending 1 at a time");
+});
+
 it("a dry run reads the connection gauge that the deployment reads", async () => {
   const { cloud, subscriptions } = deployed;
   const points = [{ time: DAY_START / 1000 + 60, value: 0 }];

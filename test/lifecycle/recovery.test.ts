@@ -5,7 +5,7 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { inspectParquetTask } from "../../dist/shared/parquet/tasks.js";
 import { Workers } from "../../dist/shared/platform/threads/workers.js";
 import { tickgate } from "../support/cli.js";
-import { runInProcess } from "../support/cycle.js";
+import { rebuilt, runInProcess } from "../support/cycle.js";
 import { NOW } from "../support/dataset.js";
 import { writeDay } from "../support/days.js";
 import { ID, openDesk } from "../support/desk.js";
@@ -68,19 +68,13 @@ describe("state that is lost", () => {
 });
 
 describe("an operator's rejection", () => {
-  const afterLoss = async (desk) => {
-    const workspace = tempFolder();
-    cpSync(desk.canonical, join(workspace, "canonical"), { recursive: true });
-    return runInProcess(desk.root, { workspace });
-  };
-
   test("outlasts the state and the reports, though the raw files would now pass", async () => {
     const desk = await openDesk();
     desk.record({ loseEvery: 20 });
     await desk.run();
     const { report, judged, closing } = await desk.act("reject");
     desk.record();
-    const { datasets, workspace, canonical } = await afterLoss(desk);
+    const { datasets, workspace, canonical } = await rebuilt(desk);
     const kept = { report, judged, closing, reason: "a test", closed_by_operator: true };
     expect(datasets).toMatchObject([{ state: "rejected", revision: 1, published_revision: null, ...kept }]);
     expect(existsSync(join(canonical, "trades"))).toBe(false);
@@ -100,7 +94,7 @@ describe("an operator's rejection", () => {
     await desk.run();
     for (const action of ["reject", ...actions]) await desk.act(action);
     desk.record({ trades: 300 });
-    expect((await afterLoss(desk)).datasets).toMatchObject([{ state: "rejected", revision: 2, published_revision }]);
+    expect((await rebuilt(desk)).datasets).toMatchObject([{ state: "rejected", revision: 2, published_revision }]);
   });
 
   test("is over once the day is reopened and published", async () => {
@@ -110,7 +104,7 @@ describe("an operator's rejection", () => {
     await desk.act("reject");
     desk.record();
     await desk.act("replay");
-    const { datasets } = await afterLoss(desk);
+    const { datasets } = await rebuilt(desk);
     expect(datasets).toMatchObject([{ state: "promoted", revision: 2, closed_by_operator: false }]);
   });
 });

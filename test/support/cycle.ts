@@ -1,3 +1,4 @@
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { runCycle } from "../../functions/embedded.js";
 import type { DatasetState } from "../../shared/lifecycle/state.js";
@@ -24,4 +25,11 @@ export async function runInProcess(
   } finally {
     platform.close();
   }
+}
+
+/** Runs on a copy of canonical storage, with no state and no reports. */
+export function rebuilt({ root, canonical }: { root: string; canonical: string }) {
+  const workspace = tempFolder();
+  cpSync(canonical, join(workspace, "canonical"), { recursive: true });
+  return runInProcess(root, { workspace });
 }
