@@ -33,6 +33,7 @@ it.each([
   ["a thin stream's lost hour, where reconnects lie in the same gaps", 85, ["deleted"]],
   ["a lost hour with no numbers and no heartbeats", 170, ["outage", "overlap", "deleted"]],
   ["a file with no readable line", 224, ["zeroed", "corrupt"]],
+  ["one symbol's unreadable file, where the names count down", 1304, ["corrupt", "misnamed"]],
 ])("puts in incidents %s", async (_, seed, faults) => {
   const root = tempFolder();
   const schedule = await recordScripts(seed, root);

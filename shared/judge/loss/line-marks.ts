@@ -49,6 +49,8 @@ class SideBySide {
 /** Finds the losses that single lines show: those that cannot be read, the recorder's notes, and the venue's greetings. */
 export class LineMarks {
   readonly damage: Loss[] = [];
+  /** The files in which that damage lies. */
+  readonly torn = new Set<number>();
   /** In order of line. */
   readonly signs: Sign[] = [];
   /** Losses that have not ended yet. Each ends with the next readable line of its file, or of that file's successor. */
@@ -143,9 +145,6 @@ export class LineMarks {
     const endsAll = !this.sideBySide || Number.isNaN(this.lastOfFile[file]);
     this.open = this.open.filter((one) => {
       one.loss.end = time;
-      // The loss of a whole file ends with the file named after it, or with the instruments of the one before it.
-      if (this.sideBySide && one.file > 0 && Number.isNaN(this.lastOfFile[one.file]))
-        return file !== one.file + 1 && file !== one.file && formerFile !== one.file - 1;
       return !endsAll && one.file >= 0 && one.file !== file && one.file !== formerFile;
     });
     if (!isData || !this.subscribing) return;
@@ -201,6 +200,7 @@ export class LineMarks {
   private damaged({ lines }: Batch, line: number, found: Loss): void {
     const loss = append(this.damage, found);
     const file = lines.file[line];
+    this.torn.add(file);
     if (!this.open.some((one) => one.loss === loss && one.file === file)) this.open.push({ loss, file });
     if (found.tables & BOOK) this.traces.add(line);
     else this.traces.seams.push(line);

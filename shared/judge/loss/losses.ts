@@ -80,7 +80,13 @@ export class Losses {
     const reconnects = new Reconnects(facts, sequences, this.gaps);
     const [ofAll, ofOne] = reconnects.find(marks.signs, this.renewals.bursts());
     const shown = [...marks.damage, ...ofAll];
-    const certain = [...this.betweenWindows(), ...shown, ...ofOne, ...this.recorder.finish(), ...fileLosses(facts)];
+    const certain = [
+      ...this.betweenWindows(),
+      ...shown,
+      ...ofOne,
+      ...this.recorder.finish(),
+      ...fileLosses(facts, marks.torn),
+    ];
     for (const loss of certain) if (!(loss.start > 0)) loss.start = Math.min(window.start, loss.end);
     const missed = this.clockwork.finish();
     const noBeats = union(

@@ -66,6 +66,8 @@ export class PieceSet {
   async add(added: Piece): Promise<void> {
     const [shorter, rivals]: Piece[][] = [[], []];
     for (const piece of this.pieces) {
+      // Marks of two captures that are lost altogether look the same.
+      if (piece.entry.bytes + added.entry.bytes === 0 && piece.entry.capture !== added.entry.capture) continue;
       // One that has gone from the folder is put back by the same lines, and until then stays listed.
       const isThere = existsSync(piece.path);
       const isLonger = piece.entry.bytes > added.entry.bytes;

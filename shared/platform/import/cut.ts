@@ -54,8 +54,8 @@ export class CaptureCutter {
     this.day = Math.floor(capture.first / DAY);
   }
 
-  /** A capture with no readable time, but with rows or damage, goes in `dateBefore`, where the capture named before it ends. */
-  async cut(parts: readonly Part[], resumed: Resumed | undefined, dateBefore?: string): Promise<Cut> {
+  /** A capture with no readable time, but with rows or damage, goes in the first date of `beside`. Any other gets a mark. */
+  async cut(parts: readonly Part[], resumed: Resumed | undefined, beside: readonly string[]): Promise<Cut> {
     if (resumed) await this.reopen(resumed);
     for (const part of parts) {
       if (part.damage === "corrupt") await this.markLines(part);
@@ -65,14 +65,21 @@ export class CaptureCutter {
     let bookmark: Bookmark | undefined;
     for (const [day, writer] of this.writers) {
       const { piece, body } = await writer.finish();
-      if (Number.isNaN(day) && dateBefore && (this.damage.has("corrupt") || this.taken.rows > 0))
-        pieces.set(dateBefore, piece);
+      if (Number.isNaN(day) && (this.damage.has("corrupt") || this.taken.rows > 0))
+        for (const date of this.damage.size > 0 ? beside : beside.slice(0, 1))
+          pieces.set(date, date === beside[0] ? piece : await this.bareMark());
       if (Number.isNaN(day)) continue;
       const date = toDate(day * DAY);
       pieces.set(date, piece);
       if (day === this.day && writer.firstLine !== null) bookmark = { ...body, date, offset: this.taken.pieceStart };
     }
     return { pieces, bookmark, note: this.noteOf(pieces.size > 0, parts.length) };
+  }
+
+  private async bareMark(): Promise<Piece> {
+    const writer = new PieceWriter(this.cutting.staging, baseName(this.capture.file.name), null);
+    await writer.mark(Buffer.of(NEWLINE));
+    return (await writer.finish()).piece;
   }
 
   private noteOf(hasPieces: boolean, parts: number): string | undefined {

@@ -3,9 +3,11 @@ import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UsageError } from "../../base/errors.js";
 import { sumOf } from "../../base/numbers.js";
+import { toDate } from "../../base/time.js";
 import { compareText, listed } from "../../base/wording.js";
 import { SocketWatch } from "../../input/lines/sockets.js";
-import { isParquet } from "../../input/listing/files.js";
+import type { Surveyed } from "../../input/lines/survey.js";
+import { isParquet, withoutNumbers } from "../../input/listing/files.js";
 import { baseName } from "../../input/listing/listing.js";
 import { FRAMES_IN_PARQUET } from "../../input/recorders/refusals.js";
 import type { Config } from "../../judge/config/config.js";
@@ -92,7 +94,11 @@ export async function importCaptures(paths: readonly string[], options: ImportOp
       const isWhole = parts.length === 1 && parts[0].damage !== "corrupt";
       const resumed = isWhole && known?.bookmark ? await resume(store, parts[0], known.bookmark) : undefined;
       const dateBefore = [...(cuts.at(-1)?.pieces.keys() ?? [])].at(-1) ?? lastDone;
-      const cut = await new CaptureCutter(surveyed[at], cutting).cut(parts, resumed, dateBefore);
+      const cut = await new CaptureCutter(surveyed[at], cutting).cut(
+        parts,
+        resumed,
+        datesBeside(surveyed, at, dateBefore),
+      );
       const { fault } = cutting.sockets;
       if (fault) throw new UsageError(`${fault.file}: ${fault.detail}`);
       const earlier = resumed && known ? known.pieces.filter((piece) => dateOf(piece) !== resumed.date) : [];
@@ -131,4 +137,13 @@ export async function importCaptures(paths: readonly string[], options: ImportOp
     rmSync(staging, { recursive: true, force: true });
     unlock();
   }
+}
+
+/** The dates in which a capture can lie, going by those named just before and after it. They may be on either side of midnight. */
+function datesBeside(surveyed: readonly Surveyed[], at: number, dateBefore: string | undefined): string[] {
+  const [before, own, after] = [-1, 0, 1].map((step) => withoutNumbers(surveyed[at + step]?.file.name ?? ""));
+  const dateAfter = after === own && surveyed[at + 1].first > 0 ? toDate(surveyed[at + 1].first) : undefined;
+  return [...new Set([at > 0 && before !== own && dateAfter ? undefined : dateBefore, dateAfter])].flatMap(
+    (date) => date ?? [],
+  );
 }

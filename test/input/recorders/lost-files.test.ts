@@ -1,0 +1,39 @@
+import { gzipSync } from "node:zlib";
+import { expect, it } from "vitest";
+import { judge } from "../../../shared/index.js";
+import { DAY_START } from "../../support/dataset.js";
+import { futuresTrades } from "../../support/trades.js";
+import { DATES, desk } from "./desk.js";
+import { textOf, written } from "./forms.js";
+
+const HOUR_MS = 3_600_000;
+/** Two days of two symbols, in files of four hours each. Only the first symbol loses any. */
+const TRADES = futuresTrades(2880, 2880);
+const FILES = 12;
+const scrambled = (at: number): number => (at < 6 ? [0, 3, 1, 5, 2, 4][at] : at);
+
+it.each([
+  ["count up", (at: number) => at + 1],
+  ["count down", (at: number) => FILES - at],
+  ["are in no order", scrambled],
+])("a file with no readable line is a loss where it lay, if the names %s", async (names, numberOf) => {
+  // The files on either side of midnight are placed by their names alone.
+  for (const lost of [[2], [1, 3], ...(numberOf === scrambled ? [] : [[5], [6]])]) {
+    const { save, run, folder } = desk();
+    for (let at = 0; at < FILES; at++) {
+      const text = textOf(written(TRADES.slice(240 * at, 240 * (at + 1))));
+      save(`a.log.${numberOf(at)}.gz`, lost.includes(at) ? gzipSync(text).fill(255, 10) : gzipSync(text));
+      save(`b.log.${numberOf(at)}.gz`, gzipSync(text.replaceAll("PF_", "PI_")));
+    }
+    await run();
+    const days = await Promise.all(DATES.slice(0, 2).map((date) => judge(folder(date))));
+    const damage = days.flatMap(({ incidents }) => incidents).filter(({ cause }) => cause === "damage");
+    const isLost = (hour: number): boolean => {
+      const time = (DAY_START + hour * HOUR_MS) * 1000;
+      return damage.some(({ ts_start, ts_end }) => ts_start <= time && time <= ts_end);
+    };
+    const hours = lost.flatMap((at) => [4 * at + 0.01, 4 * at + 2, 4 * at + 3.99]);
+    expect(hours.filter(isLost), `${names}, ${lost}`).toEqual(hours);
+    expect([isLost(2), isLost(46)]).toEqual([false, false]);
+  }
+});
