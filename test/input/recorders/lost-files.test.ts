@@ -10,7 +10,7 @@ const HOUR_MS = 3_600_000;
 /** Two days of two symbols, in files of four hours each. Only the first symbol loses any. */
 const TRADES = futuresTrades(2880, 2880);
 const FILES = 12;
-const scrambled = (at: number): number => (at < 6 ? [0, 3, 1, 5, 2, 4][at] : at);
+const scrambled = (at: number): number => (at < 6 ? [4, 1, 0, 5, 3, 2][at] : at);
 
 it.each([
   ["count up", (at: number) => at + 1],
