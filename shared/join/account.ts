@@ -40,7 +40,7 @@ function sentenceOf(account: Account, isOwn: boolean, warn: number): { text: str
   const filled = `filled ${counted(filled_rows, "row")} over ${lasting(filled_seconds * SECOND)}`;
   const isHeard = !isFirst && !problem && !Number.isNaN(distance);
   const said = [
-    isFirst ? !isOwn && "has the day" : filled_rows > 0 ? filled : !problem && "had nothing to fill",
+    isFirst ? !isOwn && !problem && "has the day" : filled_rows > 0 ? filled : !problem && "had nothing to fill",
     isHeard && `hears the venue ${lasting(Math.abs(distance))} ${distance < 0 ? "sooner" : "later"}`,
     problem,
     isPoor && `is itself only ${shareText(usable)} usable (warn limit ${shareText(warn)})`,

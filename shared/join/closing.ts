@@ -25,6 +25,8 @@ const joinedState = z.object({
   others: z.record(z.string(), z.string()),
   /** By stream, for those that were joined: the incidents that each had alone. */
   incidents: z.record(z.string(), z.array(incident)),
+  /** The standbys that mostly disagreed with the first member. */
+  unlike: z.array(z.string()).optional(),
   /** See `Midnight`. */
   published: z.base64(),
 });
@@ -37,6 +39,8 @@ export interface Openings {
   /** Where a recording could not be trusted before `midnight`. */
   incidentsOf(stream: string, midnight: number): Incident[];
   published: Float64Array | undefined;
+  /** The closing state of the day before, if that day was made from the stream's own recording. */
+  ofOwnDay: ClosingState | undefined;
 }
 
 /** `given` is the closing state of the day before, or why there is none. `own` is the day's own stream. */
@@ -57,7 +61,22 @@ export function openingsOf(given: ClosingState | string | undefined, own: string
       );
     },
     published: joined && unpackDoubles(joined.published),
+    ofOwnDay: typeof given === "object" && (joined?.outer ?? own) === own ? given : undefined,
   };
+}
+
+/** What an earlier day shows of a stream, to hold a standby against while the stream's own recording is absent. */
+export interface Precedent {
+  date: string;
+  instruments: ReadonlySet<string>;
+  unlike: readonly string[];
+}
+
+export function precedentOf(closing: ClosingState): Precedent {
+  const { others = {}, incidents = {}, unlike = [] } = joinedState.safeParse(closing.joined).data ?? {};
+  const members = Object.keys(incidents).flatMap((stream) => parseClosing(() => others[stream]) ?? []);
+  const instruments = [closing, ...members].flatMap((state) => state.instruments.map(({ instrument }) => instrument));
+  return { date: closing.id.slice(-10), instruments: new Set(instruments), unlike };
 }
 
 /** `distrustStale`, for each recording of a day that opened from `used` and cannot be judged again from `now`. */
@@ -92,6 +111,7 @@ export function joinedClosing(
   id: string,
   closed: readonly Closed[],
   { members, events }: Walk,
+  unlike: string[],
 ): ClosingState | undefined {
   const [outer, ...others] = closed;
   const carried = members.filter(({ incidents }) => incidents.length <= MOST_CARRIED);
@@ -100,6 +120,7 @@ export function joinedClosing(
     outer: outer.stream,
     others: Object.fromEntries(others.flatMap(({ stream, state }) => (state ? [[stream, closingText(state)]] : []))),
     incidents: Object.fromEntries(carried.map(({ stream, incidents }) => [stream, [...incidents]])),
+    ...(unlike.length > 0 && { unlike }),
     published: packNumbers(Float64Array.from(events.flatMap(({ published }) => published))),
   };
   return outer.state && { ...outer.state, id, joined };

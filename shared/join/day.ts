@@ -2,13 +2,14 @@ import { sumOf } from "../base/numbers.js";
 import { dayWindow } from "../base/time.js";
 import type { Recording } from "../input/listing/recording.js";
 import { type Assessment, type AssessOptions, assessDay } from "../judge/assess.js";
+import type { ClosingState } from "../judge/state/closing-state.js";
 import { Names } from "../model/columns/names.js";
 import type { Identity } from "../model/identity.js";
 import type { Report } from "../model/report.js";
 import type { Gatherer } from "../tables/gatherer.js";
 import { type Account, standbyResult } from "./account.js";
-import { joinedClosing, openingsOf } from "./closing.js";
-import { ABSENT, choose, type Judged } from "./members.js";
+import { joinedClosing, openingsOf, precedentOf } from "./closing.js";
+import { ABSENT, type Choice, choose, hasData, type Judged } from "./members.js";
 import type { Member } from "./plan.js";
 import { entryOf, joinedInstruments, joinedReport, withResult } from "./report.js";
 import { type Joined, settle } from "./settle.js";
@@ -20,6 +21,8 @@ export interface JoinOptions extends Omit<AssessOptions, "keep" | "peek"> {
   parts?: Gatherer | undefined;
   /** The default is a temporary file. */
   shelf?: Shelf | undefined;
+  /** The closing state of the stream's last promoted day before this one. */
+  lastPromoted?(): Promise<ClosingState | undefined>;
 }
 
 export interface JoinedDay extends Pick<Assessment, "report" | "closing"> {
@@ -63,7 +66,9 @@ export async function assessJoined(recordings: readonly Recording[], options: Jo
       await spool.finish();
       all.push({ ...assessment, stream, recording, spool });
     }
-    const { chosen, problems } = choose(all, names, options.waived ?? []);
+    const earlier = hasData(all[0]) ? undefined : (openings.ofOwnDay ?? (await options.lastPromoted?.()));
+    const choice = choose(all, names, options.waived ?? [], earlier && precedentOf(earlier));
+    const { chosen } = choice;
     const lines = Math.max(1, sumOf(all.map(({ report }) => report.lines.total)));
     const joined = await settle(
       chosen.map((one) => memberOf(one, openings.incidentsOf(one.stream, day.start))),
@@ -76,7 +81,7 @@ export async function assessJoined(recordings: readonly Recording[], options: Jo
         progress: (walked) => progress(bytes * (1 + (WALK_SHARE * walked) / lines)),
       },
     );
-    return await finish(all, joined, new Map([...problems, ...joined.disagreements]), options);
+    return await finish(all, joined, choice, options);
   } finally {
     await shelf.close();
   }
@@ -106,7 +111,7 @@ async function assessAlone(recordings: readonly Recording[], options: JoinOption
 async function finish(
   all: readonly Judged[],
   joined: Joined,
-  problems: ReadonlyMap<string, string>,
+  { chosen, problems, isStrange }: Choice,
   options: JoinOptions,
 ): Promise<JoinedDay> {
   const { walk, isUnchanged, incidents } = joined;
@@ -129,7 +134,7 @@ async function finish(
 
   const accounts = all.map((one) => ({
     stream: one.stream,
-    problem: problems.get(one.stream),
+    problem: joined.disagreements.get(one.stream) ?? problems.get(one.stream),
     isFirst: one === first,
     usable: one.report.usable,
     distance: one.spool.delay - first.spool.delay,
@@ -155,6 +160,7 @@ async function finish(
   };
   report.rows.splices = whole.length + rows.length;
   const result = standbyResult(accounts, confirmed, differences, settings.limits.standby?.warn ?? 0);
+  if (isStrange) result.status = "fail";
   const others = all.filter((one) => one !== first && one.report.lines.total > 0);
   return {
     report: all.length > 1 ? withResult(report, result) : { ...report, recordings: undefined },
@@ -162,7 +168,8 @@ async function finish(
     closing() {
       if (first === own && others.length === 0) return own.closing();
       const closed = [first, ...others].map((one) => ({ stream: one.stream, state: one.closing() }));
-      return joinedClosing(id, closed, walk);
+      const unlike = chosen.flatMap((one) => (members.includes(one) ? [] : one.stream));
+      return joinedClosing(id, closed, walk, unlike);
     },
   };
 }

@@ -1,6 +1,8 @@
 import { DAY, toDate, toMicros } from "../base/time.js";
 import type { EarlierDay } from "../judge/checks/check.js";
+import type { ClosingState } from "../judge/state/closing-state.js";
 import type { Identity } from "../model/identity.js";
+import { findClosing } from "./closings.js";
 import type { Platform } from "./ports.js";
 import { findReport } from "./reports.js";
 import type { State } from "./state.js";
@@ -19,7 +21,7 @@ const sameKind = (a: string, b: string): boolean => (a === "parquet") === (b ===
 export async function loadEarlierDays(
   platform: Platform,
   { feed, stream, date }: Identity,
-  source: string,
+  source: string | undefined,
   wanted: number,
 ): Promise<EarlierDay[]> {
   const store = platform.state;
@@ -31,7 +33,7 @@ export async function loadEarlierDays(
     if (!state || HELD.includes(state.state)) return [];
     const name = PASSED.includes(state.state) ? state.report : state.published?.report;
     const report = name ? await findReport(platform, name) : undefined;
-    if (!report?.window || !sameKind(report.source, source)) return [];
+    if (!report?.window || !sameKind(report.source, source ?? report.source)) return [];
     const { window, rows_by_type: rows, checks } = report;
     const metrics = Object.fromEntries(checks.map((result) => [result.check, result.metrics]));
     return [{ date: state.date, rows, metrics, window: { start: toMicros(window.start), end: toMicros(window.end) } }];
@@ -58,4 +60,10 @@ export async function loadEarlierDays(
     );
   }
   return found;
+}
+
+export async function lastPromotedClosing(platform: Platform, day: Identity): Promise<ClosingState | undefined> {
+  const [last] = await loadEarlierDays(platform, day, undefined, 1);
+  const name = last && (await platform.state.get(`${day.feed}/${day.stream}/${last.date}`))?.closing;
+  return name ? findClosing(platform, name) : undefined;
 }

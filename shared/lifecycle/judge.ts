@@ -7,7 +7,7 @@ import type { ObjectReader } from "../model/store.js";
 import { type Opening, openingOf } from "./closings.js";
 import type { Context } from "./context.js";
 import { type Drift, dayDrift, judgedFiles } from "./drift.js";
-import { loadEarlierDays } from "./earlier-days.js";
+import { lastPromotedClosing, loadEarlierDays } from "./earlier-days.js";
 import { type Hold, holdFor, type Wait, waitForFiles, waitForTail, waivedChecks } from "./policy.js";
 import type { DatasetState } from "./state.js";
 
@@ -58,6 +58,7 @@ export async function optionsFor(context: Context, state: DatasetState): Promise
     workers,
     metrics: platform.metrics,
     earlierDays: (source, wanted) => loadEarlierDays(platform, state, source, wanted),
+    lastPromoted: () => lastPromotedClosing(platform, state),
     ...(await openingOf(platform, state)),
     now: context.now(),
     waived: waivedChecks(state),
