@@ -1,6 +1,6 @@
 import { toMicros, type Window } from "../../shared/base/time.js";
 import { openRecording } from "../../shared/input/listing/recording.js";
-import { judgingAgain } from "../../shared/lifecycle/chain.js";
+import { isBehindChain, judgingAgain } from "../../shared/lifecycle/chain.js";
 import type { Context } from "../../shared/lifecycle/context.js";
 import { dayDrift, judgedFiles, standbyDrifts } from "../../shared/lifecycle/drift.js";
 import { closesAt } from "../../shared/lifecycle/policy.js";
@@ -36,8 +36,10 @@ export async function review(
   const { store, listing } = sighting;
   const [judged, isPromoted] = [await judgedFiles(context.platform, state), state.state === "promoted"];
   const hasNewClash = listing.folders.length > 1 !== state.raw.folders.length > 1;
-  if (hasNewClash || (await dayDrift(store, listing, judged, isPromoted)) === "changed")
-    return change.to("discovered", "the raw content changed");
+  const drift = hasNewClash ? "changed" : await dayDrift(store, listing, judged, isPromoted);
+  if (drift === "changed") return change.to("discovered", "the raw content changed");
+  if (drift === "none" && (await isBehindChain(context, state)))
+    return judgingAgain(change, ACTOR, "its raw files are back, and the day before has changed");
   // Like another day before, a standby makes a new revision only if the tables would differ.
   const hasNewStandby = judged && (await standbyDrifts(store, listing, judged, isPromoted)).includes("changed");
   return hasNewStandby ? judgingAgain(change, ACTOR, "a standby's files changed") : change;

@@ -7,6 +7,7 @@ import { driftSinceOutcome, type Judgement, judge, listRaw, type RawFolder } fro
 import { owesOvernight } from "../../shared/lifecycle/overnight.js";
 import { describePass, holdFor, summaryOf } from "../../shared/lifecycle/policy.js";
 import { loadRecord } from "../../shared/lifecycle/record.js";
+import { UNSEEN } from "../../shared/lifecycle/recovery.js";
 import { findReport, storeReport } from "../../shared/lifecycle/reports.js";
 import { type DatasetState, isMigration, type Request, type State } from "../../shared/lifecycle/state.js";
 import { type Change, closingOf, isHeld } from "../../shared/lifecycle/transitions.js";
@@ -129,6 +130,8 @@ async function followChain(attempt: Attempt, shelf: Shelf): Promise<void> {
     // What was judged is no longer there to be judged again.
     const before = await context.platform.state.get(dayAfter(state.id, -1));
     const change = answered().set(await linkUnjudged(context, state, before ? closingOf(before) : null));
+    // Files that are moved back are then seen as new.
+    if (drift === "gone") change.set({ listing: UNSEEN });
     const report = await findReport(context.platform, state.report ?? "");
     return attempt.finish(change.set({ overnight_due: await owesOvernight(context.platform, change.next, report) }));
   }

@@ -1,5 +1,6 @@
 import { compareText } from "../base/wording.js";
 import { dayAfter, streamOf } from "../model/identity.js";
+import { findClosing } from "./closings.js";
 import type { Context } from "./context.js";
 import type { DatasetState } from "./state.js";
 import { type Summary, summarize } from "./summary.js";
@@ -26,6 +27,12 @@ export async function relinking({ platform, now }: Context, state: DatasetState)
   const before = own.link === null || state.unannounced ? undefined : await platform.state.get(dayAfter(state.id, -1));
   if (!isUnlinked(own, before && summarize(before))) return undefined;
   return judgingAgain(new Change(state, ACTOR, now()), ACTOR, CHAIN_REASON);
+}
+
+/** Whether the day before has changed while this day's raw files were gone, so that it could not be judged again. */
+export async function isBehindChain({ platform }: Context, state: DatasetState): Promise<boolean> {
+  if (state.state === "promoted") return state.published?.opened_from !== state.linked_to;
+  return state.closing !== null && (await findClosing(platform, state.closing))?.amends !== undefined;
 }
 
 /** Asks for a day to be judged again whose own raw files are as they were. */

@@ -1,4 +1,5 @@
 import type { Window } from "../../base/time.js";
+import type { VenueState } from "../../input/decode/in-order/index.js";
 import type { Incident } from "../../model/result.js";
 import type { CarriedBook, ClosingState } from "../state/closing-state.js";
 import { unpackTrades } from "../state/closing-state.js";
@@ -12,17 +13,44 @@ function changedBooks(used: ClosingState, now: ClosingState): CarriedBook[] {
   const books = new Map(now.books.map((book) => [book.instrument, book]));
   return used.books.filter(({ instrument, bids, asks, untrusted }) => {
     const other = books.get(instrument);
-    return !untrusted && other && (other.untrusted || other.bids !== bids || other.asks !== asks);
+    return !untrusted && (!other || other.untrusted || other.bids !== bids || other.asks !== asks);
   });
 }
 
-/** The day's closing state, with each book distrusted that still rests on a changed one. */
+/** Where a ticker sends only changes, each quote takes the rest of its values from the one before. */
+const carriedQuotes = ({ venue }: ClosingState) => (venue as VenueState | undefined)?.quotes ?? [];
+
+/** By instrument: the values that `used` handed on to such quotes, and that `now` has otherwise. */
+function changedQuotes(used: ClosingState, now: ClosingState): Map<string, [string, number][]> {
+  const others = new Map(carriedQuotes(now).map(([instrument, , { values }]) => [instrument, values]));
+  return new Map(
+    carriedQuotes(used).flatMap(([instrument, , { values }]) => {
+      const changed = Object.entries(values).filter(([name, value]) => others.get(instrument)?.[name] !== value);
+      return changed.length > 0 ? [[instrument, changed]] : [];
+    }),
+  );
+}
+
+/** Forgets the quotes that still have such a value. */
+function forgetStaleQuotes(closing: ClosingState, used: ClosingState, now: ClosingState): ClosingState {
+  const changed = changedQuotes(used, now);
+  const stale = carriedQuotes(closing).flatMap(([instrument, , { values }]) =>
+    changed.get(instrument)?.some(([name, value]) => values[name] === value) ? instrument : [],
+  );
+  if (stale.length === 0) return closing;
+  const quotes = carriedQuotes(closing).filter(([instrument]) => !stale.includes(instrument));
+  const stale_quotes = [...new Set([...closing.stale_quotes, ...stale])].sort();
+  return { ...closing, stale_quotes, venue: { ...closing.venue, quotes } };
+}
+
+/** The day's closing state, without its trust in any book or quote that still rests on a changed one. */
 export function distrustStale(closing: ClosingState, used: ClosingState, now: ClosingState): ClosingState {
   const changed = new Set(changedBooks(used, now).map(({ instrument }) => instrument));
   const isStale = (book: CarriedBook): boolean => changed.has(book.instrument) && !book.restated && !book.untrusted;
   const why = "an earlier day has changed, and the raw files of a day since then are gone";
   const untrusted = { why, isLost: true, cause: "unknown_opening" } as const;
-  return { ...closing, books: closing.books.map((book) => (isStale(book) ? { ...book, untrusted } : book)) };
+  const books = closing.books.map((book) => (isStale(book) ? { ...book, untrusted } : book));
+  return forgetStaleQuotes({ ...closing, books }, used, now);
 }
 
 function staleBooks(used: ClosingState, now: ClosingState, day: Window): Incident[] {
@@ -41,6 +69,12 @@ function staleBooks(used: ClosingState, now: ClosingState, day: Window): Inciden
     };
   });
 }
+
+const staleQuotes = (used: ClosingState, now: ClosingState, day: Window): Incident[] =>
+  [...changedQuotes(used, now).keys()].map((instrument) => ({
+    ...{ check: "usable_share", severity: "info", instrument, affects: "quotes" },
+    ...{ ts_start: day.start, ts_end: day.end - 1, detail: `its opening quote is out of date: ${WHY}` },
+  }));
 
 /** The time of each trade that is handed on, by its key. */
 const timesOf = (keys = ""): Map<string, number> =>
@@ -65,5 +99,6 @@ function staleTrades(used: ClosingState, now: ClosingState): Incident[] {
 
 export const staleOpening = (used: ClosingState, now: ClosingState, day: Window): Incident[] => [
   ...staleBooks(used, now, day),
+  ...staleQuotes(used, now, day),
   ...staleTrades(used, now),
 ];

@@ -1,11 +1,13 @@
-import { rmSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { loadReport } from "../../../shared/lifecycle/reports.js";
 import { judgeDays } from "../../../shared/platform/judge-paths.js";
 import { openDesk } from "../../support/desk.js";
+import { tempFolder } from "../../support/folder.js";
 import { findings } from "../../support/judge.js";
 import {
+  at,
   connection,
   dateOf,
   deskWith,
@@ -75,6 +77,24 @@ it("takes a changed level on to each later day, and as a loss past days whose ra
   expect((await desk.states(5)).map(({ closing }) => closing)).toEqual(before.map(({ closing }) => closing));
 });
 
+it("takes a correction on through such a day once its raw files are back", async () => {
+  const desk = await deskWith([0, 1, 2], FRAMES);
+  const [folder, aside] = [join(desk.root, idOf(1)), join(tempFolder(), "aside")];
+  renameSync(folder, aside);
+  recordDay(desk.root, 0, replaced(FRAMES, updateOf(6, 3, 139)));
+  await desk.run();
+  expect(await bookIncidentDays(desk.canonical)).toEqual([1, 2].map(dateOf));
+  renameSync(aside, folder);
+  await desk.run();
+  expect(await bookIncidentDays(desk.canonical)).toEqual([]);
+  expect(await rowsOf(desk.canonical, "book", "date::text date", "price = 139 order by 1")).toEqual(
+    [0, 1, 2].map((day) => ({ date: dateOf(day) })),
+  );
+  const settled = await desk.snapshot();
+  await desk.run();
+  expect(await desk.snapshot()).toEqual(settled);
+});
+
 it("takes that loss past such a day in a standby too, so that it fills nothing with a wrong book", async () => {
   const config = { feeds: { "kraken-futures": { streams: { main: { standby: ["spare"] } } } } };
   const desk = await openDesk({ config });
@@ -87,6 +107,29 @@ it("takes that loss past such a day in a standby too, so that it fills nothing w
   record(0, replaced(FRAMES, updateOf(6, 3, 139)));
   await desk.run();
   expect(await bookIncidentDays(desk.canonical)).toEqual([1, 2].map(dateOf));
+});
+
+it("takes a changed value of a ticker that sends only changes past such a day too", async () => {
+  const ticker = (minute: number, type: string, data: object): Timed => [
+    minute,
+    { topic: "tickers.SOLUSDT", type, cs: minute + 1, ts: at(minute), data: { symbol: "SOLUSDT", ...data } },
+  ];
+  const sides = (n: number) => ({ bid1Price: "140", bid1Size: `${n + 1}`, ask1Price: "141", ask1Size: `${n + 2}` });
+  const frames = (fundingRate: string) => [
+    ticker(0, "snapshot", { ...sides(0), fundingRate }),
+    ...times(288 * 3, (n) => ticker(5 * n + 1, "delta", sides(n + 1))),
+  ];
+  const desk = await openDesk();
+  for (const day of [0, 1, 2]) recordDay(desk.root, day, frames("0.01"), "bybit");
+  await desk.run();
+  rmSync(join(desk.root, idOf(1, "bybit")), { recursive: true });
+  recordDay(desk.root, 0, frames("0.02"), "bybit");
+  await desk.run();
+  expect(await rowsOf(desk.canonical, "quotes", "distinct date::text date, funding_rate", "true order by 1")).toEqual(
+    [0.02, 0.01, null].map((funding_rate, day) => ({ date: dateOf(day), funding_rate })),
+  );
+  const wholeDays = "affects = 'quotes' and ts_end - ts_start > interval 23 hour";
+  expect(await rowsOf(desk.canonical, "incidents", "date::text date", wholeDays)).toEqual([{ date: dateOf(1) }]);
 });
 
 it("stops a change at a day whose raw files are gone, if the book was stated again that day", async () => {
