@@ -38,11 +38,17 @@ async function openAll({ context, state, report }: Subject): Promise<Recording[]
   return openDataset(context, state, raw);
 }
 
-/** The recording that the report's findings are about: the first that the day is made of. */
-async function openRaw(subject: Subject): Promise<Recording> {
-  const [recordings, first] = [await openAll(subject), subject.report.recordings?.find(({ is_joined }) => is_joined)];
-  return recordings.find(({ identity }) => identity?.stream === first?.stream) ?? recordings[0];
+/** The recordings that the day is made of. The report's findings are about the first. */
+function membersOf(all: readonly Recording[], { recordings }: Report): Recording[] {
+  const members = all.filter(({ identity }) =>
+    recordings?.some((one) => one.is_joined && one.stream === identity?.stream),
+  );
+  return members.length > 0 ? members : all.slice(0, 1);
 }
+
+/** As in the `excluded` table, a standby's file is named with its stream. */
+const folderOf = ({ identity }: Recording, { stream }: DatasetState): string =>
+  identity && identity.stream !== stream ? `${identity.stream}/` : "";
 
 const filesOf = ({ sources }: Recording) => [...sources.jsonl.files, ...sources.parquet.files];
 
@@ -58,7 +64,12 @@ async function showExcluded(subject: Subject): Promise<void> {
     const { publishedExcluded } = await import("../shared/lifecycle/evidence/published.js");
     for await (const rows of publishedExcluded(context.platform.canonical, state)) await list.add(rows);
   } else if (report.rows.excluded > 0) {
-    await scanExcluded(context, state, await openRaw(subject), (rows) => list.add(rows));
+    for (const recording of membersOf(await openAll(subject), report)) {
+      const folder = folderOf(recording, state);
+      await scanExcluded(context, state, recording, (rows) =>
+        list.add(rows.map((row) => ({ ...row, file: folder + row.file }))),
+      );
+    }
   }
   await list.end();
 }
@@ -78,15 +89,17 @@ async function showFindings(subject: Subject, check: string): Promise<void> {
     ],
   });
   const kept = stored?.samples ?? [];
-  const recording = await openRaw(subject).catch((error: unknown) => {
+  const all = await openAll(subject).catch((error: unknown) => {
     if (!(error instanceof UsageError)) throw error;
     note(`${error.message}: these are the findings that the report kept`);
   });
+  const [recording] = membersOf(all ?? [], report);
   if (recording) {
     const rescanned = runnable.includes(check) ? await allFindings(context, state, recording, check) : [];
     // What the gate found in staging, or a metric source that is not at hand, is in the report alone.
     const findings = rescanned.length >= kept.length ? rescanned : kept;
-    for await (const found of quote(recording.store, filesOf(recording), findings)) await list.add([found]);
+    for await (const found of quote(recording.store, filesOf(recording), findings))
+      await list.add([{ ...found, file: found.file && folderOf(recording, state) + found.file }]);
   } else {
     await list.add(kept.map((finding) => ({ ...finding, text: null })));
   }
@@ -96,9 +109,8 @@ async function showFindings(subject: Subject, check: string): Promise<void> {
 async function showLine(subject: Subject, place: { file: string; line: number }): Promise<void> {
   const { file, line } = place;
   const recordings = await openAll(subject);
-  // The `excluded` table names a standby's file with its stream.
-  const files = recordings.flatMap((one, at) =>
-    filesOf(one).map((own) => (at === 0 ? own : { ...own, name: `${one.identity?.stream}/${own.name}` })),
+  const files = recordings.flatMap((one) =>
+    filesOf(one).map((own) => ({ ...own, name: folderOf(one, subject.state) + own.name })),
   );
   const names = files.map(({ name }) => name);
   if (!names.includes(file)) throw new UsageError(`${file} is not among its data files (${listed(names) || "none"})`);

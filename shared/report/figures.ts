@@ -1,4 +1,4 @@
-import { SECOND, toDate, toIso } from "../base/time.js";
+import { SECOND, toDate, toIso, toMicros } from "../base/time.js";
 import { count, counted, duration, moment, shareText } from "../base/wording.js";
 import type { Check } from "../judge/checks/check.js";
 import type { Config } from "../judge/config/config.js";
@@ -86,11 +86,14 @@ export function timesText(date: string, { ts_start, ts_end }: Pick<Incident, "ts
   return [ts_start, ts_end].map((time) => `${isDated ? `${toDate(time)} ` : ""}${clock(time, 8)}`).join(" to ");
 }
 
-/** The times in which one cause lost data of all instruments, the longest first. */
-export const holesOf = ({ incidents }: Report, wanted: LossCause): Incident[] =>
-  incidents
-    .filter(({ cause, instrument }) => cause === wanted && instrument === null)
-    .sort((a, b) => b.ts_end - b.ts_start - (a.ts_end - a.ts_start));
+/** The times in which one cause lost data of all instruments, the longest first. Like the totals, they count only the day's part. */
+export function holesOf({ incidents, window }: Report, wanted: LossCause): Incident[] {
+  const first = window ? toMicros(window.start) : 0;
+  const lengthOf = ({ ts_start, ts_end }: Incident): number => ts_end - Math.max(ts_start, first);
+  return incidents
+    .filter((hole) => hole.cause === wanted && hole.instrument === null && lengthOf(hole) >= 0)
+    .sort((a, b) => lengthOf(b) - lengthOf(a));
+}
 
 /** A stored reason or detail, on one line and with its ISO times as people write them. */
 export const readable = (text: string): string =>

@@ -1,8 +1,11 @@
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
+import { sampleDay } from "../../shared/sample/day.js";
+import { tickgate } from "../support/cli.js";
 import { DATE } from "../support/dataset.js";
+import { tempFolder, writeInto } from "../support/folder.js";
 import { Hosts, without } from "./hosts.js";
 
 const outcome = ({ state, standby }) => [state.state, state.published_revision, standby.status];
@@ -82,4 +85,60 @@ it("a stream that becomes a standby keeps its published days, and gets no revisi
     ["main", "promoted", 2],
     ["spare", "promoted", 1],
   ]);
+});
+
+describe("while the stream's own recording is absent", () => {
+  const inEuros = ({ lines }: Hosts) => lines.map((line) => ({ ...line, text: line.text.replaceAll("/USD", "/EUR") }));
+  const ofAnotherMarket = () => [...sampleDay({ feed: "kraken", date: DATE, days: 3, lines: 3000, seed: 9 })];
+  /** `main` has only the first of three days. */
+  const threeDays = (standbys = ["spare"]): Hosts => {
+    const hosts = new Hosts({ days: 3 }, standbys);
+    return hosts.record("main", without(hosts.lines, 24, 72));
+  };
+  /** A day that its standby cannot make good first waits for its own files. */
+  async function outcomes(hosts: Hosts): Promise<string[]> {
+    await hosts.run("2026-07-05T00:00:00Z");
+    const { datasets } = await hosts.run("2026-07-09T00:00:00Z");
+    return datasets
+      .sort((a, b) => a.id.localeCompare(b.id))
+      .map(({ state, held_by }) => (held_by.includes("standby") ? "held by standby" : state));
+  }
+
+  it.each([
+    ["of other instruments", inEuros],
+    [
+      "that has just changed to other instruments",
+      (hosts: Hosts) => [...without(hosts.lines, 24, 72), ...without(inEuros(hosts), 0, 24)],
+    ],
+    ["of another market under the same names", ofAnotherMarket],
+  ])("a standby %s is held, day after day", async (_, linesOf) => {
+    const hosts = threeDays();
+    expect(await outcomes(hosts.record("spare", linesOf(hosts)))).toEqual([
+      "promoted",
+      "held by standby",
+      "held by standby",
+    ]);
+    expect(await hosts.select("distinct date::text date", "trades")).toEqual([{ date: DATE }]);
+  });
+
+  it("the standby with the stream's instruments has the day, though another comes first", async () => {
+    const hosts = threeDays(["other", "spare"]);
+    expect(await outcomes(hosts.record("other", inEuros(hosts)).record("spare"))).toEqual(Array(3).fill("promoted"));
+    expect(await hosts.select("*", "trades", "where instrument like '%EUR'")).toEqual([]);
+  });
+});
+
+it("show names the excluded lines of each recording of a held day, so that --line finds them", async () => {
+  const hosts = new Hosts();
+  const spoilt = (at: number) =>
+    without(hosts.lines, 6, 20).map((line, n) => (n === at ? { ...line, text: '{"a":' } : line));
+  const { state } = await hosts.record("main", spoilt(100)).record("spare", spoilt(200)).run();
+  const config = writeInto(tempFolder(), "tickgate.yaml", JSON.stringify(hosts.config));
+  const show = (...flags: string[]) =>
+    tickgate(["show", state.id, "--workspace", hosts.workspace, "--config", config, "--json", ...flags]).json();
+  const { excluded } = show("--excluded");
+  expect([state.state, excluded.length]).toEqual(["quarantined", show().rows.excluded]);
+  const invalid = excluded.filter(({ reason }) => reason.startsWith("invalid"));
+  expect(invalid.map(({ file }) => file.startsWith("spare/"))).toEqual([false, true]);
+  for (const { file, line, text } of invalid) expect(show("--line", `${file}:${line}`).text).toBe(text);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { toMicros } from "../../shared/base/time.js";
 import { calendar } from "../../shared/report/calendar.js";
-import { causeOf, excludedText, lossText, timesText, whyNoShares } from "../../shared/report/figures.js";
+import { causeOf, excludedText, holesOf, lossText, timesText, whyNoShares } from "../../shared/report/figures.js";
 import { pastDay, pastPlot, scaleOf } from "../../shared/report/past.js";
 import { stateOf } from "../support/states.js";
 
@@ -60,6 +60,16 @@ test("a time that runs over two dates has both", () => {
     timesText("2026-07-02", { ts_start: toMicros(from), ts_end: toMicros(to) });
   expect(text("2026-07-02T10:00:00Z", "2026-07-02T10:00:29Z")).toBe("10:00:00 to 10:00:29");
   expect(text("2026-07-01T10:00:00Z", "2026-07-02T10:00:29Z")).toBe("2026-07-01 10:00:00 to 2026-07-02 10:00:29");
+});
+
+test("a day's longest hole is the one that takes most of the day, and none lies wholly before it", () => {
+  const hole = (from: string, to: string) => ({
+    ...{ cause: "reconnect", instrument: null },
+    ...{ ts_start: toMicros(`2026-07-${from}:00Z`), ts_end: toMicros(`2026-07-${to}:00Z`) },
+  });
+  const incidents = [hole("01T20:00", "01T23:59"), hole("01T22:00", "02T00:01"), hole("02T10:00", "02T10:05")];
+  const report = { incidents, window: { start: "2026-07-02T00:00:00Z" } };
+  expect(holesOf(report, "reconnect")).toEqual([incidents[2], incidents[1]]);
 });
 
 test("a revoked day has no usable share", () => {
