@@ -6,7 +6,8 @@ import { judgePaths } from "../shared/platform/judge-paths.js";
 import { Workers } from "../shared/platform/threads/workers.js";
 import { standbyText, usableText } from "../shared/report/figures.js";
 import { archive } from "../shared/sample/archive.js";
-import { sampleDay } from "../shared/sample/day.js";
+import { plainDays } from "../shared/sample/day.js";
+import { hyperliquid } from "../shared/sample/venues/hyperliquid.js";
 import { ownConfig } from "./options.js";
 import { table } from "./terminal.js";
 
@@ -20,7 +21,7 @@ const HOSTS = [
 ];
 
 export function recordOnTwoHosts(root: string, workspace: string, date: string): void {
-  const lines = [...sampleDay({ feed: JOINED_FEED, date })];
+  const lines = plainDays(hyperliquid, date);
   for (const { stream, latency, down } of HOSTS) {
     const [from, to] = down.map((time) => Date.parse(`${date}T${time}Z`));
     const heard = lines.filter(({ ms }) => ms < from || ms >= to).map((line) => ({ ...line, latency }));

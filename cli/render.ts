@@ -82,7 +82,7 @@ export function readingLines(report: Report): string[] {
   ];
 }
 
-export function ledgerLine({ total, ...classes }: LineCounts): string {
+function ledgerLine({ total, ...classes }: LineCounts): string {
   const parts = Object.entries(classes).map(([name, lines]) => `${count(lines)} ${name}`);
   return `${counted(total, "line")}: ${parts.join(", ")}`;
 }

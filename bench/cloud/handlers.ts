@@ -2,10 +2,10 @@ import { parseArgs } from "node:util";
 import { sumOf } from "../../shared/base/numbers.js";
 import { usableCpus } from "../../shared/platform/threads/cpus.js";
 import { archive } from "../../shared/sample/archive.js";
-import { type DayOptions, sampleDay } from "../../shared/sample/day.js";
 import { FUNCTIONS, Functions, functionOf } from "../../test/functions/functions.js";
 import { Cloud } from "../../test/functions/servers/cloud.js";
 import { Subscriptions } from "../../test/functions/subscriptions.js";
+import { type DayOptions, sampleDay } from "../../test/sample/day.js";
 import { CLI, inScratch, measure, rounded } from "../measure.js";
 import { DATE } from "../speed/days.js";
 

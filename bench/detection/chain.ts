@@ -1,9 +1,9 @@
 import type { ClosingState } from "../../shared/judge/state/closing-state.js";
-import type { SampleLine } from "../../shared/sample/day.js";
-import { recorded, renumbered, sampleEvents } from "../../shared/sample/day.js";
 import type { MarketEvent } from "../../shared/sample/events.js";
-import type { DayOptions } from "../../shared/sample/plan.js";
-import { DAY_MS } from "../../shared/sample/plan.js";
+import type { SampleLine } from "../../test/sample/day.js";
+import { recorded, renumbered, sampleEvents } from "../../test/sample/day.js";
+import type { DayOptions } from "../../test/sample/plan.js";
+import { DAY_MS } from "../../test/sample/plan.js";
 import type { FaultyDay } from "./fault.js";
 import type { Judged } from "./judge.js";
 import { DATE, DAY_BEFORE, judged } from "./judge.js";

@@ -1,7 +1,7 @@
 import type { Venue } from "../../shared/model/venue.js";
-import type { SampleLine } from "../../shared/sample/day.js";
 import type { MarketEvent } from "../../shared/sample/events.js";
 import { below, type Random } from "../../shared/sample/random.js";
+import type { SampleLine } from "../../test/sample/day.js";
 import type { HealthyDay } from "./chain.js";
 import { linesOf, numberedAnew } from "./chain.js";
 

@@ -1,8 +1,8 @@
 import type { CheckResult } from "../../shared/model/result.js";
-import type { DayOptions } from "../../shared/sample/day.js";
-import type { SampleFeed } from "../../shared/sample/dialects.js";
-import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
 import { below, seeded } from "../../shared/sample/random.js";
+import type { DayOptions } from "../../test/sample/day.js";
+import type { SampleFeed } from "../../test/sample/dialects.js";
+import { SAMPLE_FEEDS } from "../../test/sample/dialects.js";
 import { chainedDays, judgedOn } from "./chain.js";
 import { DATE } from "./judge.js";
 

@@ -1,8 +1,8 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { count } from "../../shared/base/wording.js";
 import type { Venue } from "../../shared/model/venue.js";
-import { SAMPLE_FEEDS, type SampleFeed } from "../../shared/sample/dialects.js";
 import { VENUES } from "../../shared/venues/index.js";
+import { SAMPLE_FEEDS, type SampleFeed } from "../../test/sample/dialects.js";
 import { FAULTS } from "./faults/index.js";
 import { type Alarm, falseAlarms, healthyDay } from "./healthy.js";
 import { faultTable, markdown, type Row, summary } from "./table.js";

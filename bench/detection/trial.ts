@@ -1,6 +1,6 @@
 import type { CheckResult } from "../../shared/model/result.js";
-import type { SampleFeed } from "../../shared/sample/dialects.js";
 import { seeded } from "../../shared/sample/random.js";
+import type { SampleFeed } from "../../test/sample/dialects.js";
 import type { HealthyDay } from "./chain.js";
 import { chainedDays, judgedOn } from "./chain.js";
 import type { Fault } from "./fault.js";

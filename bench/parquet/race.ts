@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import type { Report } from "../../shared/model/report.js";
 import { archive } from "../../shared/sample/archive.js";
-import { sampleDay } from "../../shared/sample/day.js";
+import { sampleDay } from "../../test/sample/day.js";
 import { openDuckDb } from "../duckdb.js";
 import { CLI, type Measured, measure, median, peak, rounded } from "../measure.js";
 import { CONVERSIONS, type Feed } from "./conversions.js";

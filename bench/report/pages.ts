@@ -4,8 +4,8 @@ import { parseArgs } from "node:util";
 import { EXIT } from "../../cli/terminal.js";
 import { DAY, toDate, toMicros } from "../../shared/base/time.js";
 import { archive } from "../../shared/sample/archive.js";
-import { sampleDay } from "../../shared/sample/day.js";
-import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
+import { sampleDay } from "../../test/sample/day.js";
+import { SAMPLE_FEEDS } from "../../test/sample/dialects.js";
 import { CLI, inScratch, measure, median, rounded } from "../measure.js";
 
 /** Times `tickgate report`, whole process, on a workspace of judged days whose raw root has been removed. */

@@ -3,9 +3,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { MANIFEST } from "../../shared/input/listing/files.js";
 import { archive, byDay } from "../../shared/sample/archive.js";
-import { sampleDay } from "../../shared/sample/day.js";
-import type { DayOptions } from "../../shared/sample/plan.js";
-import { DAY_MS } from "../../shared/sample/plan.js";
+import { sampleDay } from "../../test/sample/day.js";
+import type { DayOptions } from "../../test/sample/plan.js";
+import { DAY_MS } from "../../test/sample/plan.js";
 
 export const DATE = "2026-07-01";
 

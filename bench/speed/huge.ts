@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { MANIFEST } from "../../shared/input/listing/files.js";
 import { stamped } from "../../shared/sample/archive.js";
-import { sampleDay } from "../../shared/sample/day.js";
-import { DAY_MS } from "../../shared/sample/plan.js";
+import { sampleDay } from "../../test/sample/day.js";
+import { DAY_MS } from "../../test/sample/plan.js";
 import { CLI, inScratch, measure, rounded } from "../measure.js";
 import { DATE, DAYS, runArgs } from "./days.js";
 

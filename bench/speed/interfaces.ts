@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stamped } from "../../shared/sample/archive.js";
-import { type SampleLine, sampleDay } from "../../shared/sample/day.js";
 import { GzipFile } from "../../shared/sample/gzip-file.js";
+import { type SampleLine, sampleDay } from "../../test/sample/day.js";
 import { CLI, inScratch, type Measured, measure, median, rounded } from "../measure.js";
 import { DATE, makeDay, makeStreams, runArgs } from "./days.js";
 

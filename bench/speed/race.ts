@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
-import type { SampleFeed } from "../../shared/sample/dialects.js";
+import type { SampleFeed } from "../../test/sample/dialects.js";
 import { openDuckDb, quoted } from "../duckdb.js";
 import { CLI, inScratch, type Measured, measure, median, peak, rounded } from "../measure.js";
 import { DATE, type Day, makeDay, rawFilesOf, runArgs } from "./days.js";

@@ -18,8 +18,11 @@ import { isOwnPage } from "../../shared/report/layout.js";
 import { afterCycle } from "../../shared/report/notify/after-cycle.js";
 import { CYCLE_LOG } from "../../shared/report/notify/cycle-log.js";
 import { archive, byDay } from "../../shared/sample/archive.js";
-import { type SampleLine, sampleDay } from "../../shared/sample/day.js";
-import type { SampleFeed } from "../../shared/sample/dialects.js";
+import { plainDays, type SampleLine } from "../../shared/sample/day.js";
+import { kalshi } from "../../shared/sample/venues/kalshi.js";
+import { kraken } from "../../shared/sample/venues/kraken.js";
+import { krakenFutures } from "../../shared/sample/venues/kraken-futures.js";
+import { polymarket } from "../../shared/sample/venues/polymarket.js";
 import { OLD_OVERNIGHT, RECORDS, tableFolder } from "../../shared/tables/layout.js";
 import { act, tellErrors } from "../act.js";
 import { JOINED_FEED, madeWhole, recordOnTwoHosts } from "../demo-standby.js";
@@ -37,10 +40,13 @@ const BOOK_FEED = "kraken";
 
 const RELEASE_REASON = "the broker restarted; only quotes were lost";
 
+const VENUES = { kalshi, kraken, "kraken-futures": krakenFutures, polymarket };
+type SampleFeed = keyof typeof VENUES;
+
 type Fault = (line: SampleLine, index: number) => SampleLine[];
 
 /** What goes wrong on each feed's second day. */
-const FAULTS: Partial<Record<SampleFeed, Fault>> = {
+const FAULTS: Record<SampleFeed, Fault> = {
   kalshi: (line, index) => (line.type === "ticker" && index % 20 === 0 ? [] : [line]),
   kraken: (line, index) => (index % 1000 === 999 ? [line, line] : [line]),
   "kraken-futures": (line, index) => [
@@ -66,7 +72,7 @@ function isDerived(dir: string, name: string): boolean {
 function makeDays(dir: string, root: string, workspace: string): void {
   emptyOwnFolder(dir, "--dir", (name) => isDerived(dir, name));
   for (const [feed, fault] of Object.entries(FAULTS) as [SampleFeed, Fault][]) {
-    for (const [date, lines] of byDay(sampleDay({ feed, date: FIRST_DAY, days: 2 }), FIRST_DAY, 2)) {
+    for (const [date, lines] of byDay(plainDays(VENUES[feed], FIRST_DAY, 2), FIRST_DAY, 2)) {
       archive(date === FIRST_DAY ? lines : lines.flatMap(fault), { root, feed, date });
     }
   }

@@ -23,7 +23,7 @@ export function sharesKnownAt({ state, basis, published, first_promoted_at, waiv
 }
 
 /** Whether it is promoted with a table of which too little can be used. */
-export const isBarelyUsable = (state: DatasetState, policyOf: PolicyOf): boolean =>
+const isBarelyUsable = (state: DatasetState, policyOf: PolicyOf): boolean =>
   state.state === "promoted" && leastUsable(state) < policyOf(state.feed, state.stream).attention_below;
 
 /** Its window has closed, and some of its recording has not come. */

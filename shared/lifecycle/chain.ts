@@ -14,7 +14,7 @@ export const CHAIN_REASON = "the day before has another closing state";
 type Summaries = ReadonlyMap<string, Summary>;
 
 /** Whether a day was judged without the closing state that the day before now has. */
-export function isUnlinked(own: Summary | undefined, before: Summary | undefined): boolean {
+function isUnlinked(own: Summary | undefined, before: Summary | undefined): boolean {
   return own?.link != null && !!before?.closing && before.closing !== own.link && before.judging === "no";
 }
 

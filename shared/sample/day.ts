@@ -1,11 +1,8 @@
-import type { Frame } from "./dialect.js";
+import type { Frame, SampleVenue } from "./dialect.js";
 import type { MarketEvent } from "./events.js";
 import { plainEvents } from "./plain.js";
-import { type DayOptions, type Plan, planOf } from "./plan.js";
+import { type Plan, planOf } from "./plan.js";
 import { seeded } from "./random.js";
-import { realisticEvents } from "./realistic.js";
-
-export type { DayOptions };
 
 export interface SampleLine extends Frame {
   /** Exchange time, in epoch milliseconds. */
@@ -18,10 +15,10 @@ export interface SampleLine extends Frame {
   event?: MarketEvent;
 }
 
-const FIRST_SEQ = 1_000_001;
+export const FIRST_SEQ = 1_000_001;
 
 /** Turns events, in order, into lines. Bare text uses up a number too, though it has no brace to show it. */
-function recorder(plan: Plan): (event: MarketEvent) => SampleLine[] {
+export function recorder(plan: Plan): (event: MarketEvent) => SampleLine[] {
   const dialect = plan.venue.dialect(plan, seeded(~plan.seed));
   let seq = FIRST_SEQ;
   return (event) => {
@@ -31,29 +28,16 @@ function recorder(plan: Plan): (event: MarketEvent) => SampleLine[] {
   };
 }
 
-function* play(plan: Plan, heard?: MarketEvent[]): Generator<SampleLine> {
+/** A healthy, made-up day of one feed, or a run of days, a line at a time. The same plan always gives the same lines. */
+export function* play(plan: Plan, events = plainEvents): Generator<SampleLine> {
   const record = recorder(plan);
   let written = 0;
-  for (const event of (plan.realistic ? realisticEvents : plainEvents)(plan, () => written)) {
-    heard?.push(event);
+  for (const event of events(plan, () => written)) {
     for (const line of record(event)) if (written++ < plan.lines) yield line;
     if (written >= plan.lines) return;
   }
 }
 
-/** A healthy, made-up day of one feed, or a run of days, a line at a time. The same options always give the same lines. */
-export const sampleDay = (options: DayOptions): Generator<SampleLine> => play(planOf(options));
-
-/** The events behind that day. Edit them, and `recorded` gives the lines of a venue that sent those instead. */
-export function sampleEvents(options: DayOptions): MarketEvent[] {
-  const events: MarketEvent[] = [];
-  for (const _line of play(planOf(options), events));
-  return events;
-}
-
-export const recorded = (events: readonly MarketEvent[], options: DayOptions): SampleLine[] =>
-  events.flatMap(recorder(planOf(options)));
-
-/** Numbers the lines again, as if the recorder had been sent just these. */
-export const renumbered = (lines: readonly SampleLine[]): SampleLine[] =>
-  lines.map((line, index) => ({ ...line, seq: FIRST_SEQ + index }));
+export const plainDays = (venue: SampleVenue, date: string, days = 1): SampleLine[] => [
+  ...play(planOf(venue, { date, days })),
+];

@@ -1,8 +1,6 @@
 import type { SampleVenue, Style } from "./dialect.js";
-import { SAMPLE_VENUES, type SampleFeed } from "./dialects.js";
 
-export interface DayOptions {
-  feed: SampleFeed;
+export interface PlanOptions {
   date: string;
   /** How many days run on from `date`, on the same connections and with the same books. */
   days?: number;
@@ -23,15 +21,9 @@ export interface DayOptions {
   older?: boolean;
   /** Its coming one: Kalshi's NO levels at YES prices, and Polymarket's numbered books. */
   newer?: boolean;
-  /** For a realistic day: markets close on the hour, with no notice, and most give way to new ones. */
-  expiring?: boolean;
-  /** For a realistic day: false records quotes and trades alone. */
-  books?: boolean;
-  /** For a realistic day: the connection is older than the day, so no snapshot comes before a reconnect. */
-  midStream?: boolean;
 }
 
-export interface Plan extends Required<DayOptions>, Style {
+export interface Plan extends Required<PlanOptions>, Style {
   venue: SampleVenue;
   /** In epoch milliseconds. */
   midnight: number;
@@ -41,23 +33,9 @@ export interface Plan extends Required<DayOptions>, Style {
 
 export const DAY_MS = 86_400_000;
 
-export function planOf(options: DayOptions): Plan {
-  const { feed, date, days = 1, lines = 6000, seed = 1, realistic = false, older = false, books = true } = options;
+export function planOf(venue: SampleVenue, options: PlanOptions): Plan {
+  const { date, days = 1, lines = 6000, seed = 1, realistic = false, older = false, newer = false } = options;
   const { instruments = realistic ? 50 : 8, bookShare = realistic ? 0.8 : 0.25, depth = realistic ? 10 : 5 } = options;
-  const given = {
-    feed,
-    date,
-    days,
-    lines: lines * days,
-    span: days * DAY_MS,
-    seed,
-    instruments,
-    bookShare,
-    depth,
-    realistic,
-    older,
-    books,
-  };
-  const { midStream = false, newer = false, expiring = false } = options;
-  return { ...given, midStream, newer, expiring, venue: SAMPLE_VENUES[feed], midnight: Date.parse(date) };
+  const given = { venue, date, days, seed, instruments, bookShare, depth, realistic, older, newer };
+  return { ...given, lines: lines * days, span: days * DAY_MS, midnight: Date.parse(date) };
 }

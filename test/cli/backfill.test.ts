@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { archive, byDay } from "../../shared/sample/archive.js";
-import { sampleDay } from "../../shared/sample/day.js";
+import { sampleDay } from "../sample/day.js";
 import { tickgate } from "../support/cli.js";
 import { DATE, NOW } from "../support/dataset.js";
 import { tempFolder } from "../support/folder.js";

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { FAULTS } from "../../bench/detection/faults/index.js";
 import { falseAlarms, healthyDay } from "../../bench/detection/healthy.js";
 import { controlDay, descend, trial } from "../../bench/detection/trial.js";
-import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
+import { SAMPLE_FEEDS } from "../sample/dialects.js";
 
 const named = (name) => FAULTS.find((fault) => fault.name === name);
 

@@ -1,6 +1,6 @@
 import { sha256 } from "../../shared/model/objects.js";
 import { archive } from "../../shared/sample/archive.js";
-import { sampleDay } from "../../shared/sample/day.js";
+import { sampleDay } from "../sample/day.js";
 import { DATE } from "../support/dataset.js";
 import { tempFolder } from "../support/folder.js";
 

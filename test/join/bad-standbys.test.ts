@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, it } from "vitest";
-import { sampleDay } from "../../shared/sample/day.js";
+import { sampleDay } from "../sample/day.js";
 import { DATE } from "../support/dataset.js";
 import { configOf, findings } from "../support/judge.js";
 import { Hosts, without } from "./hosts.js";

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { locate } from "../../shared/platform/locate.js";
 import { Workers } from "../../shared/platform/threads/workers.js";
-import { renumbered } from "../../shared/sample/day.js";
 import { isoMicros } from "../../shared/sample/text.js";
+import { renumbered } from "../sample/day.js";
 import { configOf, findings, judgePaths } from "../support/judge.js";
 import { expectReadersAgree } from "../truth/readers.js";
 import { at, Hosts, without } from "./hosts.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { findReport } from "../../shared/lifecycle/reports.js";
 import { FolderReader } from "../../shared/platform/local/files.js";
 import { archive, byDay } from "../../shared/sample/archive.js";
-import { type DayOptions, type SampleLine, sampleDay } from "../../shared/sample/day.js";
+import { type DayOptions, type SampleLine, sampleDay } from "../sample/day.js";
 import { runInProcess } from "../support/cycle.js";
 import { DATE, DAY_START } from "../support/dataset.js";
 import { query, tableGlob } from "../support/duckdb.js";

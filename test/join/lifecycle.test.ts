@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { sampleDay } from "../../shared/sample/day.js";
+import { sampleDay } from "../sample/day.js";
 import { tickgate } from "../support/cli.js";
 import { DATE } from "../support/dataset.js";
 import { tempFolder, writeInto } from "../support/folder.js";

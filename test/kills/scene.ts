@@ -8,7 +8,7 @@ import { sha256 } from "../../shared/model/objects.js";
 import { FileMetrics } from "../../shared/platform/local/metrics.js";
 import { viewWorkspace } from "../../shared/platform/local/workspace.js";
 import { archive, byDay } from "../../shared/sample/archive.js";
-import { sampleDay } from "../../shared/sample/day.js";
+import { sampleDay } from "../sample/day.js";
 import { CLI } from "../support/cli.js";
 import { runInProcess } from "../support/cycle.js";
 import { NOW } from "../support/dataset.js";

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { archive, stamped } from "../../shared/sample/archive.js";
-import { recorded, sampleDay, sampleEvents } from "../../shared/sample/day.js";
-import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
 import { tempFolder } from "../support/folder.js";
 import { findings, judgePaths, resultOf } from "../support/judge.js";
+import { recorded, sampleDay, sampleEvents } from "./day.js";
+import { SAMPLE_FEEDS } from "./dialects.js";
 
 const date = "2026-07-01";
 const judged = (options) => judgePaths(archive(sampleDay(options), { ...options, root: tempFolder(), gzipLevel: 0 }));

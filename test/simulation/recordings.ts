@@ -1,7 +1,7 @@
 import { Config } from "../../shared/judge/config/config.js";
 import { sha256 } from "../../shared/model/objects.js";
 import { stamped } from "../../shared/sample/archive.js";
-import { recorded, sampleEvents } from "../../shared/sample/day.js";
+import { recorded, sampleEvents } from "../sample/day.js";
 
 /** Two tiny days of one stream, each in the versions that a recorder might leave, one over another. */
 

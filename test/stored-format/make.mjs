@@ -12,7 +12,9 @@ import { FileMetrics } from "../../dist/shared/platform/local/metrics.js";
 import { lockWorkspace } from "../../dist/shared/platform/local/workspace.js";
 import { Workers } from "../../dist/shared/platform/threads/workers.js";
 import { archive } from "../../dist/shared/sample/archive.js";
-import { sampleDay } from "../../dist/shared/sample/day.js";
+import { play } from "../../dist/shared/sample/day.js";
+import { planOf } from "../../dist/shared/sample/plan.js";
+import { krakenFutures } from "../../dist/shared/sample/venues/kraken-futures.js";
 
 const home = fileURLToPath(new URL(`../fixtures/workspaces/${PRODUCT_VERSION}`, import.meta.url));
 const [root, workspace] = [join(home, "raw"), join(home, "workspace")];
@@ -21,7 +23,7 @@ rmSync(home, { recursive: true, force: true });
 
 /** Each stream is named for what becomes of its day. */
 function record(stream, { lines = 200, edit = (line) => [line] } = {}) {
-  const day = [...sampleDay({ feed, date, lines, instruments: 2 })].flatMap(edit);
+  const day = [...play(planOf(krakenFutures, { date, lines, instruments: 2 }))].flatMap(edit);
   archive(day, { root, feed, stream, date, rotationMinutes: 1440 });
 }
 const losing = (line, index) => (line.type === "ticker" && index % 10 === 0 ? [] : [line]);

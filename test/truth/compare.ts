@@ -1,6 +1,6 @@
 import { receivedAt } from "../../shared/sample/archive.js";
-import type { SampleLine } from "../../shared/sample/day.js";
 import type { Level, Listing, MarketEvent } from "../../shared/sample/events.js";
+import type { SampleLine } from "../sample/day.js";
 import { query, tableGlob } from "../support/duckdb.js";
 
 /** Holds the tables to what the made-up market did, as a researcher reads them: a day at a time, by one rule. */

@@ -1,8 +1,8 @@
-import { recorded, type SampleLine } from "../../shared/sample/day.js";
-import { SAMPLE_VENUES } from "../../shared/sample/dialects.js";
 import type { MarketEvent, Print, Snapshot } from "../../shared/sample/events.js";
 import { hex, type Random, seeded } from "../../shared/sample/random.js";
-import { Wire } from "../../shared/sample/wire.js";
+import { recorded, type SampleLine } from "../sample/day.js";
+import { SAMPLE_VENUES } from "../sample/dialects.js";
+import { Wire } from "../sample/wire.js";
 import type { World } from "./world.js";
 
 /** What one host's socket gives of a world. */

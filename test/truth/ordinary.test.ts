@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
 import { logUniform, seeded } from "../../shared/sample/random.js";
+import { SAMPLE_FEEDS } from "../sample/dialects.js";
 import { runInProcess } from "../support/cycle.js";
 import { tempFolder } from "../support/folder.js";
 import { recordOrdinaryDays } from "./script.js";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { importCaptures } from "../../shared/platform/import/index.js";
 import { Workers } from "../../shared/platform/threads/workers.js";
-import { SAMPLE_FEEDS } from "../../shared/sample/dialects.js";
 import { below, logUniform, type Random, seeded } from "../../shared/sample/random.js";
+import { SAMPLE_FEEDS } from "../sample/dialects.js";
 import { configOf } from "../support/judge.js";
 import type { Schedule } from "./compare.js";
 import { ENVELOPES, type EnvelopeName, FILE_FAULTS, saveBySymbol, saveHours } from "./files.js";

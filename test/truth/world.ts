@@ -1,11 +1,11 @@
-import type { DayOptions } from "../../shared/sample/day.js";
-import type { SampleFeed } from "../../shared/sample/dialects.js";
 import type { MarketEvent } from "../../shared/sample/events.js";
 import { openMarket, openMarkets } from "../../shared/sample/listings.js";
 import type { Market } from "../../shared/sample/market.js";
-import { Pace } from "../../shared/sample/pace.js";
-import { DAY_MS, planOf } from "../../shared/sample/plan.js";
 import { below, seeded, skewed } from "../../shared/sample/random.js";
+import type { DayOptions } from "../sample/day.js";
+import type { SampleFeed } from "../sample/dialects.js";
+import { Pace } from "../sample/pace.js";
+import { DAY_MS, planOf } from "../sample/plan.js";
 import { DATE, DAY_START } from "../support/dataset.js";
 
 /** What a venue does, whoever listens. This is the truth that every host's recording is held to. */

@@ -1,6 +1,6 @@
 import type { Venue } from "../../../shared/model/venue.js";
-import type { SampleLine } from "../../../shared/sample/day.js";
 import type { MarketEvent } from "../../../shared/sample/events.js";
+import type { SampleLine } from "../../../test/sample/day.js";
 import { type Fault, inARow, inEvents, inLines, scattered, struck, toTheEnd, upstream } from "../fault.js";
 import { anyEvent, anyLine, dataLines, deltaLines, ofOneInstrument, quoteLines, tradeLines } from "./targets.js";
 

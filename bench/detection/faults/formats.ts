@@ -2,9 +2,9 @@ import { copyFileSync, readFileSync, rmSync, statSync, truncateSync, writeFileSy
 import { dirname, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { MANIFEST } from "../../../shared/input/listing/files.js";
-import type { SampleLine } from "../../../shared/sample/day.js";
-import { DAY_MS } from "../../../shared/sample/plan.js";
 import { below } from "../../../shared/sample/random.js";
+import type { SampleLine } from "../../../test/sample/day.js";
+import { DAY_MS } from "../../../test/sample/plan.js";
 import { type Fault, inFiles, inLines, scattered, toTheEnd } from "../fault.js";
 import { DATE } from "../judge.js";
 import { dataLines, quoteLines, tradeLines } from "./targets.js";

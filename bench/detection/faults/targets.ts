@@ -1,5 +1,5 @@
-import type { SampleLine } from "../../../shared/sample/day.js";
 import type { Change, MarketEvent, Quote, Trade } from "../../../shared/sample/events.js";
+import type { SampleLine } from "../../../test/sample/day.js";
 
 export const anyEvent = (_event: MarketEvent): _event is MarketEvent => true;
 export const trades = (event: MarketEvent): event is Trade => event.kind === "trade";

@@ -1,5 +1,5 @@
-import { SAMPLE_VENUES } from "../../../shared/sample/dialects.js";
 import type { Level, Listing, MarketEvent, Print, Quote, Sides, Trade } from "../../../shared/sample/events.js";
+import { SAMPLE_VENUES } from "../../../test/sample/dialects.js";
 import type { HealthyDay } from "../chain.js";
 import { linesOf } from "../chain.js";
 import { type Fault, inARow, inEvents, scattered, struck, toTheEnd } from "../fault.js";

@@ -8,7 +8,7 @@ import { removeFile } from "./files.js";
 
 /** A folder that tickgate fills and later empties has a list of what it put there. Nothing else is ever removed. */
 
-export const INVENTORY = "tickgate-files.json";
+const INVENTORY = "tickgate-files.json";
 
 const inventory = z.object({ format: z.literal(1), files: z.record(z.string(), z.string()) });
 

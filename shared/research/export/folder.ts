@@ -8,7 +8,7 @@ import type { ObjectInfo } from "../../model/store.js";
 import { FolderReader } from "../../platform/local/files.js";
 
 /** The list of what export has written in a folder, a line for each file. It is only ever added to. */
-export const LIST_NAME = "tickgate-export.jsonl";
+const LIST_NAME = "tickgate-export.jsonl";
 const FIRST_LINE = `${JSON.stringify({ format: "tickgate-export", version: 1 })}\n`;
 
 const entry = z.object({

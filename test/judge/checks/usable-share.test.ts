@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { archive } from "../../../shared/sample/archive.js";
-import { recorded, sampleEvents } from "../../../shared/sample/day.js";
+import { recorded, sampleEvents } from "../../sample/day.js";
 import { DATE, DAY_START, stamp } from "../../support/dataset.js";
 import { tempFolder } from "../../support/folder.js";
 import { judgeDataset, judgePaths, resultOf } from "../../support/judge.js";

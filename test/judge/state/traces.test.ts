@@ -3,7 +3,7 @@ import { convertDay } from "../../../bench/parquet/convert.js";
 import { judgeDays } from "../../../shared/platform/judge-paths.js";
 import { Workers } from "../../../shared/platform/threads/workers.js";
 import { archive, byDay } from "../../../shared/sample/archive.js";
-import { sampleDay } from "../../../shared/sample/day.js";
+import { sampleDay } from "../../sample/day.js";
 import { DATE, NOW } from "../../support/dataset.js";
 import { query } from "../../support/duckdb.js";
 import { tempFolder } from "../../support/folder.js";

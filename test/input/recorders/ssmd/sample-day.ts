@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Feed } from "../../../../bench/parquet/conversions.js";
 import { convertDay } from "../../../../bench/parquet/convert.js";
 import { archive } from "../../../../shared/sample/archive.js";
-import { type DayOptions, renumbered, type SampleLine, sampleDay } from "../../../../shared/sample/day.js";
+import { type DayOptions, renumbered, type SampleLine, sampleDay } from "../../../sample/day.js";
 import { DATE } from "../../../support/dataset.js";
 import { query } from "../../../support/duckdb.js";
 import { tempFolder } from "../../../support/folder.js";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { judge } from "../../../../shared/index.js";
-import { renumbered } from "../../../../shared/sample/day.js";
 import { convertedDay } from "../../../input/recorders/ssmd/sample-day.js";
+import { renumbered } from "../../../sample/day.js";
 import { resultOf } from "../../../support/judge.js";
 
 const editing = (type, every, change) => (lines) => {

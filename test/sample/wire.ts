@@ -1,5 +1,5 @@
-import type { MarketEvent } from "./events.js";
-import { below, logUniform, type Random } from "./random.js";
+import type { MarketEvent } from "../../shared/sample/events.js";
+import { below, logUniform, type Random } from "../../shared/sample/random.js";
 
 const CHANNEL = { snapshot: 0, change: 0, connect: 0, quote: 1, trade: 2, replay: 2, aside: 2 };
 /** The recorder reads its clock once for messages that come this close together. */

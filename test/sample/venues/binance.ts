@@ -1,6 +1,6 @@
-import type { Dialect, Frame, SampleVenue } from "../dialect.js";
-import type { Level, Listing } from "../events.js";
-import { fixed } from "../text.js";
+import type { Dialect, Frame, SampleVenue } from "../../../shared/sample/dialect.js";
+import type { Level, Listing } from "../../../shared/sample/events.js";
+import { fixed } from "../../../shared/sample/text.js";
 
 const FIRST_UPDATE = 41_000_000_000;
 const FIRST_TRADE = 3_200_000_000;

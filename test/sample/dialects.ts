@@ -1,11 +1,11 @@
+import { hyperliquid } from "../../shared/sample/venues/hyperliquid.js";
+import { kalshi } from "../../shared/sample/venues/kalshi.js";
+import { kraken } from "../../shared/sample/venues/kraken.js";
+import { krakenFutures } from "../../shared/sample/venues/kraken-futures.js";
+import { polymarket } from "../../shared/sample/venues/polymarket.js";
 import { binance, binanceFutures } from "./venues/binance.js";
 import { bybit } from "./venues/bybit.js";
 import { coinbase } from "./venues/coinbase.js";
-import { hyperliquid } from "./venues/hyperliquid.js";
-import { kalshi } from "./venues/kalshi.js";
-import { kraken } from "./venues/kraken.js";
-import { krakenFutures } from "./venues/kraken-futures.js";
-import { polymarket } from "./venues/polymarket.js";
 
 export const SAMPLE_VENUES = {
   kalshi,

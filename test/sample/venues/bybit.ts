@@ -1,7 +1,7 @@
-import type { Dialect, Frame, SampleVenue, Style } from "../dialect.js";
-import type { Level, Listing, Sides } from "../events.js";
-import { seeded, uuid } from "../random.js";
-import { fixed } from "../text.js";
+import type { Dialect, Frame, SampleVenue, Style } from "../../../shared/sample/dialect.js";
+import type { Level, Listing, Sides } from "../../../shared/sample/events.js";
+import { seeded, uuid } from "../../../shared/sample/random.js";
+import { fixed } from "../../../shared/sample/text.js";
 
 const symbol = ({ index }: Listing): string => `C${index}USDT`;
 const price = ({ places }: Listing, value = 0): string => `"${fixed(value, places)}"`;

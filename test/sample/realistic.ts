@@ -1,9 +1,9 @@
-import type { MarketEvent } from "./events.js";
-import { openMarket, openMarkets } from "./listings.js";
-import type { Market } from "./market.js";
+import type { MarketEvent } from "../../shared/sample/events.js";
+import { openMarket, openMarkets } from "../../shared/sample/listings.js";
+import type { Market } from "../../shared/sample/market.js";
+import { below, logUniform, type Random, seeded, skewed } from "../../shared/sample/random.js";
 import { Pace } from "./pace.js";
 import type { Plan } from "./plan.js";
-import { below, logUniform, type Random, seeded, skewed } from "./random.js";
 import { Wire } from "./wire.js";
 
 /** After one order, the chance that another in the same market answers it at once. */

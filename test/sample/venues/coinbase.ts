@@ -1,6 +1,6 @@
-import type { Dialect, Frame, SampleVenue } from "../dialect.js";
-import type { Level, Listing } from "../events.js";
-import { isoMicros, shortest } from "../text.js";
+import type { Dialect, Frame, SampleVenue } from "../../../shared/sample/dialect.js";
+import type { Level, Listing } from "../../../shared/sample/events.js";
+import { isoMicros, shortest } from "../../../shared/sample/text.js";
 
 const FIRST_TRADE = 830_000_000;
 

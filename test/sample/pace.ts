@@ -1,5 +1,5 @@
+import { below, logUniform, type Random } from "../../shared/sample/random.js";
 import { DAY_MS } from "./plan.js";
-import { below, logUniform, type Random } from "./random.js";
 
 const CELL_MS = 10_000;
 const CELLS = DAY_MS / CELL_MS;
