@@ -6,7 +6,7 @@ import { plain } from "./terminal.js";
 /** How a command is declared. A command's code is loaded only when it runs, so that help is quick. */
 
 export const program = new Command("tickgate")
-  .description("Judges recorded market data, and promotes it as exact canonical Parquet or holds it back.")
+  .description("Judges recorded market data, and promotes it as exact canonical Parquet or quarantines it.")
   .version(PRODUCT_VERSION)
   .exitOverride()
   .configureOutput({

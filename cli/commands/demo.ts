@@ -110,7 +110,7 @@ async function releaseDay(held: DatasetState, place: WorkspaceOptions) {
   const [acted] = await act(place, async () => [held], wish);
   const cause = checks.filter(({ check }) => held.held_by.includes(check));
   const lines = [
-    `Why ${held.id} was held:`,
+    `Why ${held.id} was quarantined:`,
     ...resultLines(cause, CHECKS).map((line) => `  ${line}`),
     "",
     "The demo releases it. The waiver goes on the record, and the market checks and the gate still apply:",

@@ -37,7 +37,7 @@ command(
 
 command(
   "run <raw-root>",
-  "judge each new or changed day under a raw root, and publish those that pass",
+  "judge each new or changed day under a raw root, and promote those that pass",
   [
     new Option("--every <interval>", "keep running, with a cycle this often, such as 15m")
       .argParser(parseInterval)
@@ -82,7 +82,7 @@ command(
 
 command(
   "release <id>",
-  "publish a quarantined day in spite of the checks that you name, if it passes the others",
+  "promote a quarantined day in spite of the checks that you name, if it passes the others",
   [
     new Option("--waive <checks>", "the failed checks, with commas between")
       .argParser(parseNames)
@@ -97,7 +97,7 @@ command(
 
 command(
   "reject <id>",
-  "close a quarantined or incomplete day without publishing it",
+  "close a quarantined or incomplete day without promoting it",
   actionOptions(),
   () => import("../commands/reject.js"),
 );
@@ -128,7 +128,7 @@ command(
 
 command(
   "verify [ids...]",
-  "check the published files against their promotion records, and find files that do not belong",
+  "check the canonical files against their promotion records, and find files that do not belong",
   workspaceOptions(),
   () => import("../commands/verify.js"),
 );

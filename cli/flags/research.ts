@@ -3,7 +3,7 @@ import { DEFAULT_TYPES, EXPORT_FORMATS, TARDIS_TYPES } from "../../shared/resear
 import { filterOptions, parseNames, workspaceOptions } from "../options.js";
 import { command } from "../program.js";
 
-/** The commands that take published days to a researcher's tools. */
+/** The commands that take promoted days to a researcher's tools. */
 
 function parseTypes(text: string, earlier?: string[]): string[] {
   const types = parseNames(text, earlier);
@@ -13,7 +13,7 @@ function parseTypes(text: string, earlier?: string[]): string[] {
 
 command(
   "export [ids...]",
-  "write published days as a backtester's files, with their incidents beside them",
+  "write promoted days as a backtester's files, with their incidents beside them",
   [
     new Option("--format <format>", "Tardis CSV, or hftbacktest's npz").choices(EXPORT_FORMATS).makeOptionMandatory(),
     new Option("--out <dir>", "where to write them").makeOptionMandatory(),
@@ -28,7 +28,7 @@ command(
   () => import("../commands/export.js"),
 ).addHelpText(
   "after",
-  "\nWith no id and no filter, every published day is written.\n\nExample:\n  tickgate export kalshi/crypto/2026-07-01 --format tardis --type trades,quotes --out backtest",
+  "\nWith no id and no filter, every promoted day is written.\n\nExample:\n  tickgate export kalshi/crypto/2026-07-01 --format tardis --type trades,quotes --out backtest",
 );
 
 command(

@@ -82,14 +82,14 @@ export function nextSteps(state: DatasetState): Step[] {
   }
   if (isDoneWith(state) || state.state !== "quarantined") return [];
   const reject = {
-    does: "To close it without publishing it, with your reason in place of the dots",
+    does: "To close it without promoting it, with your reason in place of the dots",
     command: `tickgate reject ${id} ${REASON}`,
   };
   if (state.listing === "") return [reject];
-  const again = replay("To judge it again after a change of files or config, and publish it if it passes");
+  const again = replay("To judge it again after a change of files or config, and promote it if it passes");
   if (state.held_by.length === 0) return [again, reject];
   const release = {
-    does: "To publish it in spite of what failed, with your reason in place of the dots",
+    does: "To promote it in spite of what failed, with your reason in place of the dots",
     command: `tickgate release ${id} --waive ${state.held_by.join(",")} ${REASON}`,
   };
   return [release, again, reject];
@@ -109,9 +109,9 @@ export function adviceOf(state: DatasetState): string | undefined {
       ? "It is not finished yet. If no run is working on it now, the next one will."
       : undefined;
   if (isDoneWith(state)) {
-    return "An operator closed this day, and nothing is left to do. Replaying it by its id would reopen it, and publish it if it passes.";
+    return "An operator closed this day, and nothing is left to do. Replaying it by its id would reopen it, and promote it if it passes.";
   }
-  if (state.state === "rejected") return "It has no row to publish. Check what the recorder subscribes to.";
+  if (state.state === "rejected") return "It has no row to promote. Check what the recorder subscribes to.";
   if (state.state === "incomplete" && state.waiting_for === "window") return "It is judged once its window has closed.";
   if (state.state === "incomplete" || (state.state === "quarantined" && state.listing === "")) {
     return "Check that the recorder is running, and that its files reach the raw root. The next run takes them up.";

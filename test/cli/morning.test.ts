@@ -52,7 +52,7 @@ test("status gives no all-clear for a gate that has stopped, and names its filte
 
 test("an offered command says what it does, needs a real reason, and never undoes a decision", async () => {
   const { cli } = await workspaceOf({ held: { loseEvery: 20 }, good: {} });
-  const offered = /To publish it in spite of.*\n +tickgate (release .*) --reason '(.*)'/.exec(
+  const offered = /To promote it in spite of.*\n +tickgate (release .*) --reason '(.*)'/.exec(
     cli("show", idOf("held")).stdout,
   );
   for (const reason of [offered[2], "<why>", "TODO"]) {

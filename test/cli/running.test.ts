@@ -38,7 +38,7 @@ test("the demo shows a held day, its cause and its release, and leaves one for t
   const { code, stdout } = tickgate(["demo"], { cwd });
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /quarantined.*was held:\n[\w ]+ nats_continuity +fail.*line \d+.*tickgate release.*promoted +1 +waived/s,
+    /quarantined.*was quarantined:\n[\w ]+ nats_continuity +fail.*line \d+.*tickgate release.*promoted +1 +waived/s,
   );
   expect(stdout).toMatch(/crypto alone .* trades 87\.\d+%.*joined +0 incidents +trades 100%, quotes 100%, book 100%/s);
   const suggested = /tickgate (show .*)/.exec(stdout)[1].split(" ");
