@@ -161,6 +161,11 @@ describe("whole books on one channel", () => {
       [asked(5), asked(3), book(0, FINE), book(1, ROUND), book(1, ROUND)],
       "ccdod",
     ],
+    [
+      "a grouped book that begins later shows with its second pair",
+      [book(0, FINE), ...[1, 2, 3].flatMap((ms) => [book(ms, FINE), book(ms, GROUPED)])],
+      "ddddodo",
+    ],
     ["two that cannot be told apart", [book(0, FINE), book(0, ["2000.1", "2000.7"]), book(1, FINE)], "dSd"],
     [
       "a fine shallow book beats a grouped deep one",
@@ -169,6 +174,11 @@ describe("whole books on one channel", () => {
     ],
   ])("%s", (_name, frames, expected) => {
     expect(marks(decoded("hyperliquid", frames, expected.includes("S") ? 0 : undefined))).toBe(expected);
+  });
+
+  test("books on one grid that share their times are two subscriptions only once that goes on", () => {
+    const pairs = range(1, 13).flatMap((ms) => [book(ms, FINE), book(ms, ["2000.1", "2000.7"])]);
+    expect(marks(decoded("hyperliquid", [book(0, FINE), ...pairs], 0))).toMatch(/^d{21}(dS)+$/);
   });
 
   test("the fast book stands in for a deep one that has stopped, until that is back", () => {

@@ -8,6 +8,8 @@
  */
 
 const DIGITS = 9;
+/** One book can change twice in a millisecond, but hardly at this many times in a row. */
+const ALWAYS_PAIRED = 10;
 
 export interface SeenBook {
   time: number;
@@ -20,8 +22,8 @@ export interface Groupings {
   asked: number;
   /** A book with this grid or a wider one is a rival's. It is 0 while no rival is known. */
   rival: number;
-  /** For each depth, the finest book of the latest time. */
-  latest: Record<number, SeenBook & { isGrouped: boolean; hasTwin?: boolean; followsSingle?: boolean }>;
+  /** For each depth, the finest book of the latest time. `paired` counts the times in a row before it with two books. */
+  latest: Record<number, SeenBook & { isGrouped: boolean; hasTwin?: boolean; paired?: number }>;
 }
 
 export const noGroupings = (): Groupings => ({ asked: 0, rival: 0, latest: {} });
@@ -54,20 +56,17 @@ export function noteSubscription(groupings: Groupings, figures: number, step: nu
 export function groupingOf(groupings: Groupings, depth: number, book: SeenBook): "fine" | "grouped" | "ambiguous" {
   const latest = groupings.latest[depth];
   const isSameTime = latest?.time === book.time;
-  // Two subscriptions pair their books at every time. One pair among single books is two changes in a millisecond.
-  const twin = isSameTime && (groupings.rival > 0 || !latest.followsSingle) ? latest : undefined;
+  const before = latest?.paired ?? ALWAYS_PAIRED;
+  const paired = isSameTime || !latest ? before : latest.hasTwin ? Math.min(before + 1, ALWAYS_PAIRED) : 0;
+  // Two subscriptions pair their books at every time. Where the grids differ, that shows with the second pair.
+  const areTwo = groupings.rival > 0 || paired >= (latest?.grid === book.grid ? ALWAYS_PAIRED : 1);
+  const twin = isSameTime && areTwo ? latest : undefined;
   if (isSameTime) latest.hasTwin = true;
   if (twin) noteRivals(groupings, twin.grid, book.grid);
   // Where the fine book happens to lie on the rival's grid, both subscriptions send the same.
   const isSame = twin?.digest === book.digest;
   const isGrouped = groupings.rival > 0 && book.grid >= groupings.rival && !isSame;
-  if (!(twin && isGrouped))
-    groupings.latest[depth] = {
-      ...book,
-      isGrouped,
-      hasTwin: isSameTime,
-      followsSingle: isSameTime ? latest.followsSingle === true : latest !== undefined && !latest.hasTwin,
-    };
+  if (!(twin && isGrouped)) groupings.latest[depth] = { ...book, isGrouped, hasTwin: isSameTime, paired };
   if (isGrouped) return "grouped";
   return twin && !isSame && !twin.isGrouped ? "ambiguous" : "fine";
 }
