@@ -21,7 +21,9 @@ type Range = Record<"lowBid" | "highBid" | "lowAsk" | "highAsk", number>;
 
 /** A quote that the book has not borne out so far, and how many like it have come since. */
 interface Doubt extends Range {
+  /** When it came. One with no time of its own came between the lines that have these. */
   at: number;
+  atLatest: number;
   spot: Spot;
   quotes: number;
   /** The time of the last quote before it that agreed, and of the last one like it. */
@@ -80,7 +82,7 @@ class Agreement extends AgainstQuotes implements Meter {
       const id = instrument[at];
       const now = time[at];
       const doubt = doubts[id];
-      if (doubt !== null && Math.abs(now - doubt.at) > this.patience) this.settle(id, doubt);
+      if (doubt !== null && this.hasWaited(doubt, now)) this.settle(id, doubt);
       if (kind[at] === REBUILT) this.noteTop(id, bid[at], ask[at], now, (doubts[id]?.at ?? now) - window);
       else if (kind[at] === STATED) this.hold(batch, row[at], id, now);
     }
@@ -90,13 +92,17 @@ class Agreement extends AgainstQuotes implements Meter {
   /** A doubt from the recording's last seconds is dropped, since the book might still have caught up. */
   finish(): void {
     for (const [id, doubt] of this.doubts.entries()) {
-      if (doubt && Math.abs(this.timeline.clock - doubt.at) > this.patience) this.settle(id, doubt);
+      if (doubt && this.hasWaited(doubt, this.timeline.clock)) this.settle(id, doubt);
     }
     for (const dispute of this.disputes)
       if (dispute) this.close(dispute, this.scan.recording.window?.end ?? this.scan.facts.activity.last + 1);
     const known = new KnownLosses(this.scan.losses.list.filter(({ start, end }) => start <= end));
     this.stretches = this.stretches.filter((dispute) => !this.isOfLostBook(dispute, known));
     for (const dispute of this.stretches) this.count(dispute);
+  }
+
+  private hasWaited({ at, atLatest }: Doubt, now: number): boolean {
+    return Math.max(now - atLatest, at - now) > this.patience;
   }
 
   /** A loss shows only with a later message, so quotes can be held against a book that has already missed updates. */
@@ -183,7 +189,8 @@ class Agreement extends AgainstQuotes implements Meter {
     const from = this.agreedAt[id];
     const spot = spotOf(batch, batch.quotes, row);
     const [lowBid, highBid, lowAsk, highAsk] = [bid, bid, ask, ask];
-    this.doubts[id] = { lowBid, highBid, lowAsk, highAsk, at, spot, quotes: 1, from, until: time, isRepeat };
+    const atLatest = time > 0 ? at : this.scan.facts.clock.timeFrom(batch.quotes.line[row]);
+    this.doubts[id] = { lowBid, highBid, lowAsk, highAsk, at, atLatest, spot, quotes: 1, from, until: time, isRepeat };
   }
 
   /** Takes the time of the instrument's next quote. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { DAY_START } from "../../../support/dataset.js";
 import { futures, judgeWith, kalshi, micros, times } from "./frames.js";
 
 const judge = judgeWith("quotes_vs_book");
@@ -118,4 +119,22 @@ test.each([
 test("a lasting disagreement is an incident within the limits too", async () => {
   const result = await judge("kraken-futures", wrongFor(1), { warn: 0.5 });
   expect(result).toMatchObject({ status: "pass", incidents: [{ instrument: "PF_0" }, { instrument: "PF_0" }] });
+});
+
+test.each([
+  ["102", 0],
+  ["103", 1],
+])("a quote with no time waits for the next line that has one: a bid of %s gives %i bad", async (bid, bad) => {
+  const depth = (ms, u, b) => ({
+    stream: "ausdt@depth",
+    data: { e: "depthUpdate", E: DAY_START + ms, s: "AUSDT", U: u, u, b: [[b, "1"]], a: [] },
+  });
+  const result = await judge("binance", [
+    { stream: "ausdt@depthSnapshot", data: { lastUpdateId: 1, bids: [["100", "1"]], asks: [["110", "1"]] } },
+    depth(0, 2, "101"),
+    { stream: "ausdt@bookTicker", data: { u: 3, s: "AUSDT", b: bid, B: "1", a: "110", A: "1" } },
+    depth(60_000, 3, "102"),
+    depth(120_000, 4, "103"),
+  ]);
+  expect(result.metrics).toMatchObject({ bad, judged: 1 });
 });
