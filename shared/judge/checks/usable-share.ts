@@ -6,8 +6,8 @@ import type { Affected } from "../../model/tables.js";
 import { AFFECTED } from "../../model/tables.js";
 import { mayBeSnapshot } from "../../model/venue.js";
 import { grade, limitsText, skip } from "../../model/verdict.js";
+import { isBeyondChance, isUnlikely } from "../facts/pauses.js";
 import { Usable } from "../incidents/usable.js";
-import { UNLIKELY } from "../thresholds.js";
 import type { Scan } from "./check.js";
 import { defineCheck, rate } from "./check.js";
 import { NO_TIMES } from "./structure/slots.js";
@@ -28,15 +28,16 @@ function excusedBooks({ facts: { log }, books, names, recording, venue }: Scan):
   return new Set(books.late.filter(isExcused).map((id) => names.text(id)));
 }
 
-/** One instrument's reconnect begins at its last message. For a thin one, that is mostly an ordinary pause. */
-function isOrdinaryPause(
-  { facts: { log }, names }: Scan,
-  { cause, check, instrument, ts_start, ts_end }: Incident,
-): boolean {
-  if (cause !== "reconnect" || check !== "usable_share" || instrument === null) return false;
+/** The reconnect of one instrument or one table begins at its last message. For a thin one, that is mostly a lull. */
+function isLull({ facts, names }: Scan, { cause, check, instrument, affects, ts_start, ts_end }: Incident): boolean {
+  if (cause !== "reconnect" || check !== "usable_share") return false;
+  const window = { start: ts_start, end: ts_end };
+  if (instrument === null) return affects !== null && !isBeyondChance(facts.pausesOf(affects).at(window));
   const id = names.idOf(instrument);
-  const { start, end } = log.span(id);
-  return (ts_end - ts_start) * log.rows(id) <= UNLIKELY * (end - start);
+  const { start, end } = facts.log.span(id);
+  // Rows come in bursts, so the empty minutes between them say more of a thin instrument.
+  const meanGap = Math.max((end - start) / facts.log.rows(id), facts.lives.lifeOf(id).meanGap - MINUTE);
+  return !isUnlikely(facts.pauses.ofPart(window, meanGap));
 }
 
 export const usableShare = defineCheck({
@@ -59,8 +60,7 @@ export const usableShare = defineCheck({
     const tables = AFFECTED.filter((table) => shares[table] !== undefined);
     if (tables.length === 0) return skip(NO_TIMES);
     const excused = excusedBooks(scan);
-    const counts = (one: Incident): boolean =>
-      !(isUnknownBook(one) ? excused.has(one.instrument) : isOrdinaryPause(scan, one));
+    const counts = (one: Incident): boolean => !(isUnknownBook(one) ? excused.has(one.instrument) : isLull(scan, one));
     const isShort = tables.some((table) => (shares[table] as number) < Math.max(limits.warn, limits.fail));
     const judged = isShort
       ? new Usable(facts, incidents.filter(counts), union([...facts.quiet, ...scan.ordinary])).shares()

@@ -1,5 +1,6 @@
 import type { Window } from "../../base/time.js";
 import type { Batch } from "../../model/batch.js";
+import { AFFECTED, type Affected } from "../../model/tables.js";
 import { dayBefore } from "../state/midnight.js";
 import { Activity } from "./activity.js";
 import { Clock } from "./clock.js";
@@ -31,6 +32,8 @@ export class Facts {
   /** Whether the stream is mostly of a prediction market, for the rules about all its instruments at once. */
   isPredictionMarket!: boolean;
 
+  private readonly ofTables: Partial<Record<Affected, Pauses>> = {};
+
   constructor(readonly context: Context) {
     this.kinds = new Kinds(context);
     this.clock = new Clock(context);
@@ -56,5 +59,11 @@ export class Facts {
     this.quiet = this.window.end > 0 ? quietIn(context.quietHours, { start, end: this.window.end }) : [];
     this.pauses = new Pauses(activity.runs(), this.due, this.quiet);
     this.endings = new Endings(this.kinds, this.log, data, bookMid);
+  }
+
+  /** After `finish`: the pauses in one table's news. */
+  pausesOf(table: Affected): Pauses {
+    this.ofTables[table] ??= new Pauses(this.activity.tables[AFFECTED.indexOf(table)].runs(), this.due);
+    return this.ofTables[table];
   }
 }

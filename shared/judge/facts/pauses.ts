@@ -30,6 +30,10 @@ export const isUnlikely = ({ length, usual }: PacedPause): boolean => length >= 
 export const isBeyondChance = ({ length, usual }: PacedPause): boolean =>
   length >= UNLIKELY * usual * (usual > MINUTE && length <= NIGHT ? 2 : 1);
 
+/** Whether a pause that a loss lies in may well be chance. A thin market can fall still for far longer than is usual. */
+export const mayBeLull = (pause: PacedPause): boolean =>
+  !(pause.usual > MINUTE ? isBeyondChance(pause) : isUnusual(pause));
+
 class Sums {
   count = 0;
   total = 0;
@@ -71,6 +75,18 @@ export class Pauses {
   /** The index of the first pause that ends at or after this time. */
   indexAt(time: number): number {
     return firstIndex(this.runs.length, (at) => this.runs[at].start >= time);
+  }
+
+  /** Any window as a pause, with the pace around its middle. */
+  at({ start, end }: Window): PacedPause {
+    return { start, end, length: end - start, ...this.pace(this.indexAt((start + end) / 2)) };
+  }
+
+  /** The same for a part of the messages, which come `meanGap` apart. When the whole slows down, so may the part. */
+  ofPart(window: Window, meanGap: number): PacedPause {
+    const pause = this.at(window);
+    const slowdown = Math.max(1, (pause.usual * this.runs.length) / (this.span.end - this.span.start));
+    return { ...pause, usual: slowdown * meanGap, mean: meanGap };
   }
 
   atLeast(least: number, reach = PACE_WINDOW): PacedPause[] {

@@ -1,4 +1,5 @@
 import { reusable } from "../../base/bytes.js";
+import { firstIndex } from "../../base/numbers.js";
 import type { Window } from "../../base/time.js";
 import { SECOND } from "../../base/time.js";
 import {
@@ -243,11 +244,17 @@ export class Ledger implements LineTally {
     this.trades.fetch(instrument, key0, key1);
     const dropped: number[] = [];
     const exclusions: Exclusion[] = [];
+    const sentBefore = (line: number): number =>
+      MARKET_TABLES.reduce((latest, table) => {
+        const { length, arrays } = packed[table];
+        return Math.max(latest, arrays.time?.[firstIndex(length, (row) => arrays.line[row] >= line) - 1] || 0);
+      }, 0);
     const drop = (row: number, cause: Exclusion["cause"], reason: string): void => {
       const line = trades.line[row];
       const { type, snapshotSpread } = this.venue?.messages[trades.type[row]] ?? {};
       // Where replays are not marked, one of a single trade shows only by its age.
-      const isReplay = snapshotSpread !== undefined && lines.ts_recv[line] - ts_event[row] > LONGEST_LAG;
+      const isReplay =
+        snapshotSpread !== undefined && (lines.ts_recv[line] || sentBefore(line)) - ts_event[row] > LONGEST_LAG;
       lines.class[line] = Math.max(lines.class[line], DUPLICATE);
       dropped.push(row);
       exclusions.push({

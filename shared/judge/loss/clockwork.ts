@@ -5,6 +5,7 @@ import type { Batch } from "../../model/batch.js";
 import { CONTROL } from "../../model/batch.js";
 import { CLEAR } from "../../model/tables.js";
 import type { Facts } from "../facts/facts.js";
+import { dayBefore } from "../state/midnight.js";
 import { LEAST_SILENCE, MISSED_BEATS, TELLING } from "../thresholds.js";
 import { tableBit } from "./loss.js";
 
@@ -84,12 +85,14 @@ export class Clockwork {
 
   /** The times in which a periodic series was absent: before its first message, in a stop, or after its last. */
   finish(): MissedBeats[] {
-    const { context, pauses, due } = this.facts;
+    const { context, pauses, due, window } = this.facts;
+    // Heartbeats can have gone on after the last data of the day before.
+    const heard = Math.max(due.start, Math.min(dayBefore(context)?.time || 0, window.start));
     return context.venue.messages.flatMap(({ type, table, opens }, index) =>
       this.series[index].flatMap((series, slot) => {
         if (!series?.isSteady || opens) return [];
         const [before, after] = [
-          { start: due.start, end: series.first },
+          { start: heard, end: series.first },
           { start: series.last, end: due.end },
         ];
         const detail = `${type} comes every ${lasting(series.period)}, and did not`;

@@ -54,14 +54,6 @@ export const describeGap = (names: Names, { run, from, missing }: Gap): string =
 export const unconvertedFrames = ({ source, venue }: Facts["context"]): number =>
   source.omitted(venue.traits.unarchivedType ?? "") ?? 0;
 
-/** Whether a scope is unlikely to be silent for this long around a step. At night the stream slows down, and so may it. */
-function isOverdue({ pauses, due }: Facts, { start, end, run }: Step, length: number): boolean {
-  const missed = (length * run.messages) / (run.scope.time - run.first);
-  if (!(missed > UNLIKELY)) return false;
-  const { usual } = pauses.pace(pauses.indexAt((start + end) / 2));
-  return missed > (UNLIKELY * usual * pauses.runs.length) / (due.end - due.start);
-}
-
 /** Marks the gaps that a known loss explains, and makes losses of the rest. `unusual` has long pauses that none explains. */
 export function gapLosses(
   facts: Facts,
@@ -91,9 +83,12 @@ export function gapLosses(
   const placeOf = (step: Step & Partial<Gap>): Window | undefined => {
     const { scope, first, messages, countsTrades } = step.run;
     const cause = scope.tables & leaking ? undefined : causeOf(step);
-    const due = cause ? ((cause.end - cause.start) * messages) / (scope.time - first) : 0;
-    if (countsTrades && (step.missing ?? 0) > SEVERAL + USUAL_GAPS * due) return undefined;
-    return cause && isOverdue(facts, step, step.end - step.start - (cause.end - cause.start)) ? undefined : cause;
+    if (!cause) return undefined;
+    const [lost, meanGap] = [cause.end - cause.start, (scope.time - first) / messages];
+    if (countsTrades && (step.missing ?? 0) > SEVERAL + (USUAL_GAPS * lost) / meanGap) return undefined;
+    const rest = step.end - step.start - lost;
+    const isOverdue = rest > UNLIKELY * meanGap && rest > UNLIKELY * facts.pauses.ofPart(step, meanGap).usual;
+    return isOverdue ? undefined : cause;
   };
   const loss = (window: Window, { run: { scope }, line }: Step, detail: string, more: Partial<Loss>): Loss => {
     const { instrument, shard, id, tables } = scope;
@@ -102,12 +97,7 @@ export function gapLosses(
   const lost = counted.filter((gap) => !placeOf(gap) && !(areFrames && gap.missing > 0 && !gap.isExplained));
   return [
     ...lost.map((gap) =>
-      loss(gap, gap, describeGap(names, gap), {
-        books: "unharmed",
-        cause: causeOf(gap)?.cause ?? "sequence_gap",
-        // A subscription's numbers start again after any drop, however short.
-        isOrdinary: gap.missing === 0 && gap.run.scope.instrument < 0 && !isOverdue(facts, gap, gap.end - gap.start),
-      }),
+      loss(gap, gap, describeGap(names, gap), { books: "unharmed", cause: causeOf(gap)?.cause ?? "sequence_gap" }),
     ),
     ...pausesInGaps(facts, areFrames ? counted.filter(({ isExplained }) => isExplained) : counted, unusual),
     ...lastMessages(facts, sequences, areFrames ? [] : unexplained).map((step) => {

@@ -3,7 +3,7 @@ import { lengthOf, overlapping, union, without } from "../../base/windows.js";
 import type { Batch } from "../../model/batch.js";
 import type { FoundLoss } from "../../model/verdict.js";
 import type { Facts } from "../facts/facts.js";
-import { isUnusual } from "../facts/pauses.js";
+import { isUnusual, mayBeLull } from "../facts/pauses.js";
 import { Stops } from "../facts/stops.js";
 import type { Scope } from "../ledger/exchange-sequences.js";
 import type { ClosingState } from "../state/closing-state.js";
@@ -77,8 +77,7 @@ export class Losses {
     this.stops = new Stops(facts);
     this.singleTables = new SingleTables(facts, sequences);
 
-    const reconnects = new Reconnects(facts, sequences, this.gaps);
-    const [ofAll, ofOne] = reconnects.find(marks.signs, this.renewals.bursts());
+    const [ofAll, ofOne] = new Reconnects(facts, sequences, this.gaps).find(marks.signs, this.renewals.bursts());
     const shown = [...marks.damage, ...ofAll];
     const certain = [
       ...this.betweenWindows(),
@@ -93,7 +92,7 @@ export class Losses {
       missed.flatMap(({ silence }) => (silence && silence.end - silence.start >= LEAST_STALL ? silence : [])),
     );
     for (const loss of shown.length <= MANY ? shown : [])
-      loss.isOrdinary = reconnects.mayBeLull(loss) && overlapping(loss, noBeats).length === 0;
+      loss.isOrdinary = mayBeLull(facts.pauses.at(loss)) && overlapping(loss, noBeats).length === 0;
     if (!clock.hasRecorderNumbers) this.outages = union(shown.filter(isTotal));
 
     const isEmpty = context.ledger.lines.data === 0 && context.recording.identity;

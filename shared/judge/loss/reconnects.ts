@@ -1,12 +1,10 @@
 import { firstIndex, median, sumOf } from "../../base/numbers.js";
 import type { Window } from "../../base/time.js";
-import { MINUTE } from "../../base/time.js";
 import { overlapping } from "../../base/windows.js";
-import { AFFECTED } from "../../model/tables.js";
 import type { Facts } from "../facts/facts.js";
-import { isBeyondChance, isUnusual, type PacedPause, Pauses } from "../facts/pauses.js";
+import { isUnlikely, isUnusual, mayBeLull } from "../facts/pauses.js";
 import { dayBefore } from "../state/midnight.js";
-import { CLOCK_SLACK, MANY, ONE_EVENT, RESUBSCRIBING, SEVERAL, TELLING, UNLIKELY } from "../thresholds.js";
+import { CLOCK_SLACK, MANY, ONE_EVENT, RESUBSCRIBING, SEVERAL, TELLING } from "../thresholds.js";
 import type { Sign } from "./line-marks.js";
 import type { Loss } from "./loss.js";
 import { BOOK, lossOf } from "./loss.js";
@@ -32,15 +30,12 @@ export class Reconnects {
   /** The reconnects of the whole stream or of a whole shard, sorted by line. */
   private readonly broad: (Loss & { time: number })[] = [];
   private readonly own: Loss[] = [];
-  private readonly ofBooks: Pauses;
 
   constructor(
     private readonly facts: Facts,
     private readonly sequences: SequenceGaps,
     private readonly gaps: readonly Gap[],
-  ) {
-    this.ofBooks = new Pauses(facts.activity.tables[AFFECTED.indexOf("book")].runs(), facts.due);
-  }
+  ) {}
 
   /** Returns two lists: the reconnects that took every instrument, and those that took only one. */
   find(signs: readonly Sign[], bursts: Burst[]): [Loss[], Loss[]] {
@@ -60,22 +55,6 @@ export class Reconnects {
     }
     if (signs.length === 0 && this.mayDropSilently()) this.addSilentDrops(renewed);
     return [this.broad, this.own];
-  }
-
-  /** Whether the window is no longer than the stream's ordinary pauses at that time of day. */
-  private isOrdinary(window: Window): boolean {
-    return !isUnusual(this.paced(window));
-  }
-
-  /** Whether it may well be chance. A thin market can fall still for far longer than it usually does. */
-  mayBeLull(window: Window): boolean {
-    const pause = this.paced(window);
-    return pause.usual > MINUTE ? !isBeyondChance(pause) : !isUnusual(pause);
-  }
-
-  private paced({ start, end }: Window): PacedPause {
-    const { pauses } = this.facts;
-    return { start, end, length: end - start, ...pauses.pace(pauses.indexAt((start + end) / 2)) };
   }
 
   /** The last reconnect that shows in a window. */
@@ -98,7 +77,7 @@ export class Reconnects {
   }
 
   private addSign({ lastData, isRefuted, ...sign }: Sign): void {
-    const { context, window, activity } = this.facts;
+    const { context, window, activity, pauses } = this.facts;
     if (!(lastData > 0)) {
       // This is the first connection. Starting late is a loss for the stream, but not for a shard that is added later.
       const isLate = sign.end - window.start > 2 * CLOCK_SLACK && sign.end <= activity.first + CLOCK_SLACK;
@@ -116,7 +95,7 @@ export class Reconnects {
       return;
     }
     // Heartbeats show that the socket was up, but a socket can stay up and send nothing.
-    const wasUp = sign.shard < 0 && sign.start > lastData && this.mayBeLull({ start: lastData, end: sign.start });
+    const wasUp = sign.shard < 0 && sign.start > lastData && mayBeLull(pauses.at({ start: lastData, end: sign.start }));
     this.insert({ ...sign, start: wasUp ? sign.start : lastData });
   }
 
@@ -124,7 +103,7 @@ export class Reconnects {
   private addBurst({ end, books: [{ line, lastLine }] }: Burst): void {
     const { pauses } = this.facts;
     const recent = { start: end - RESUBSCRIBING, end };
-    const unusual = overlapping(recent, pauses.all).filter((pause) => !this.isOrdinary(pause));
+    const unusual = overlapping(recent, pauses.all).filter((pause) => isUnusual(pauses.at(pause)));
     const from = firstIndex(this.gaps.length, (at) => this.gaps[at].end >= recent.start);
     const broken = this.gaps
       .slice(from, from + MANY)
@@ -138,8 +117,9 @@ export class Reconnects {
   /** Each book was without a subscription until its snapshot, and maybe for longer than the rest of the stream. */
   private addBooks(burst: Burst): void {
     const reconnect = this.lastIn(burst);
-    const usual = (): number => this.ofBooks.pace(this.ofBooks.indexAt(burst.end)).usual;
-    const start = reconnect && !(reconnect.start - burst.start > UNLIKELY * usual()) ? reconnect.start : burst.start;
+    const isQuiet =
+      reconnect && !isUnlikely(this.facts.pausesOf("book").at({ start: burst.start, end: reconnect.start }));
+    const start = isQuiet ? reconnect.start : burst.start;
     for (const { id, end, line } of burst.books) {
       if (start === reconnect?.start && end <= reconnect.end) continue;
       this.own.push(lossOf("reconnect", { start, end }, line, CAME_ANEW, { instrument: id, books: "unharmed" }));
@@ -176,13 +156,13 @@ export class Reconnects {
     const unclear: Gap[] = [];
     for (const [end, gaps] of found.size <= MANY ? found : []) {
       const pause = pauses.all[pauses.indexAt(end)];
+      const paced = pauses.at(pause);
       const line = gaps.reduce((first, gap) => Math.min(first, gap.line), Number.POSITIVE_INFINITY);
       const loss = lossOf("reconnect", pause, line, detail, { books: "doubted", isByExchange: true });
-      const isDrop = gaps.length >= SEVERAL || !this.isOrdinary(pause);
+      const isDrop = gaps.length >= SEVERAL || isUnusual(paced);
       if (isDrop) this.insert({ ...loss, time: end });
       // Chance can make such a pause, so the messages of a lone gap may be missing from elsewhere in it.
-      const isUnlikely = pause.length >= UNLIKELY * pauses.pace(pauses.indexAt(end)).usual;
-      const isSure = gaps.length > 1 || renewed.has(pause) || isUnlikely;
+      const isSure = gaps.length > 1 || renewed.has(pause) || isUnlikely({ ...paced, length: pause.length });
       if (!isDrop || !isSure) unclear.push(...gaps);
     }
     // Drops too short to show as pauses take few messages.

@@ -155,7 +155,7 @@ export class SequenceGaps {
     const line = sequences.line[row];
     if (lines.class[line] === DUPLICATE || this.facts.context.venue.messages[sequences.type[row]].depth) return;
     run.snapshot = sequences.exchange_seq[row];
-    run.snapshotTime = this.facts.clock.times[line];
+    run.snapshotTime = this.facts.clock.timeFrom(line);
     run.snapshotLine = firstLine + line;
   }
 

@@ -1,22 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { BUILT_IN } from "../../../shared/judge/catalog.js";
 import { DAY_START } from "../../support/dataset.js";
-import { findings, judgeDataset, resultOf } from "../../support/judge.js";
+import { findings, judgeDataset, judgeLines, resultOf } from "../../support/judge.js";
 import { judgeChain } from "../checks/after-days.js";
-import { futures, times } from "../checks/market/frames.js";
+import { futures, kalshi, times } from "../checks/market/frames.js";
 
-/** Two hours as a script records them. A line is its second and its frame. */
-const record = (feed, lines, config?) =>
-  judgeDataset(
-    {
-      feed,
-      minutes: 120,
-      lines: lines
-        .toSorted(([a], [b]) => a - b)
-        .map(([at, frame]) => `${ms(at)} ${typeof frame === "string" ? frame : JSON.stringify(frame)}`),
-    },
-    { config },
-  );
+/** As a script records them. A line is its second and its frame. */
+const written = (lines) =>
+  lines
+    .toSorted(([a], [b]) => a - b)
+    .map(([at, frame]) => `${ms(at)} ${typeof frame === "string" ? frame : JSON.stringify(frame)}`);
+const record = (feed, lines, config?) => judgeDataset({ feed, minutes: 120, lines: written(lines) }, { config });
 const ms = (second) => DAY_START + Math.round(1000 * second);
 const each = (step, make) => times(7200 / step, (n) => [step * n + 1, make(step * n + 1, n)]);
 const outside = (lines, from, to) => lines.filter(([at]) => at <= from || at >= to);
@@ -172,6 +166,73 @@ describe("heartbeats", () => {
     expect([2000, 3500, 5000].map((at) => isLost(report, at, "trades"))).toEqual([false, true, false]);
     expect(findings(report)).toMatchObject({ usable_share: "warn" });
   });
+
+  test("that go on until a drop at midnight leave no silence, and the new connection states the books", async () => {
+    const day = (from, pongsUntil) =>
+      written([
+        [from, ["1", "2", "3"].map((id) => polyBook(from, id))],
+        ...times(pongsUntil / 10, (n) => [from + 10 * n + 1, "PONG"]),
+        ...times(215, (n) => from + 400 * n + 300).map((at, n) => [at, polyChange(at, `${1 + (n % 3)}`)]),
+      ]);
+    const [, second] = await judgeChain("polymarket", [day(0, 86_390), day(86_415, 86_380)]);
+    expect([Object.keys(second.losses), findings(second)]).toEqual([["reconnect"], {}]);
+    expect([86_405, 86_500].map((at) => isLost(second, at, "book", "1"))).toEqual([true, false]);
+  });
+});
+
+describe("a thin part of a stream that is still until a short reconnect", () => {
+  test.each([
+    [1500, undefined],
+    [3000, "warn"],
+  ])("is in an incident, and %i s with no trade give %s", async (still, status) => {
+    const numbered = (sid, lines) => lines.map(([at, frame], n) => [at, { ...frame, sid, seq: n + 1 }]);
+    // An order is filled in several trades, which makes them seem more frequent than they are.
+    const fills = each(100, (at) => at).flatMap(([at]) => times(5, () => [at, kalshi.trade(1000 * at, 0.41)]));
+    const lines = [
+      ...each(5, (at, n) => kalshi.quote(1000 * at, 0.4, n % 2 ? 0.41 : 0.42)),
+      ...numbered(2, outside(fills, 6000 - still, 7200)),
+      [6000.5, { type: "subscribed", id: 1, msg: { channel: "trade", sid: 2 } }],
+      ...numbered(2, outside(fills, 0, 6000)),
+    ];
+    const report = await record("kalshi", lines);
+    expect([isLost(report, 5000, "trades"), findings(report).usable_share]).toEqual([true, status]);
+  });
+
+  test.each([
+    [2400, undefined],
+    [5400, "warn"],
+  ])("is in an incident, and %i s with no update of one book give %s", async (still, status) => {
+    const book = (product_id, step, from) => [
+      ...[0, 6003].map((at) => [at, futures.snapshot(1000 * at, [[5, 1]], [[6, 1]], { product_id })]),
+      ...outside(
+        each(step, (at) => at),
+        from,
+        6003,
+      ).flatMap(([at]) => times(10, () => [at, futures.level(1000 * at, "buy", 4, at, { product_id })])),
+    ];
+    // The snapshot of the busy book goes on from its numbers, so only the thin one comes anew.
+    const numbered = (lines, skip) =>
+      lines
+        .toSorted(([a], [b]) => a - b)
+        .map(([at, frame], n) => [at, { ...frame, seq: n + 1 - (at > 6000 ? skip : 0) }]);
+    const report = await record("kraken-futures", [
+      ...numbered(book("PF_A", 20, 6000), 0),
+      ...numbered(book("PF_B", still > 3000 ? 60 : 200, 6000 - still), 1),
+      [6002, { event: "info", version: 1 }],
+    ]);
+    expect([isLost(report, 5000, "book", "PF_B"), findings(report).usable_share]).toEqual([true, status]);
+  });
+});
+
+test.each([
+  [3_600_000, "pass"],
+  [1000, "fail"],
+])("with no receive times, one trade that comes again after %i ms gives %s", async (later, status) => {
+  const trade = { channel: "trades", data: [{ coin: "A", side: "B", px: "5", sz: "1", time: DAY_START, tid: 1 }] };
+  const levels = ["4", "5"].map((px) => [{ px, sz: "1", n: 1 }]);
+  const book = { channel: "l2Book", data: { coin: "A", time: DAY_START + later, levels } };
+  const report = await judgeLines("hyperliquid", [trade, book, trade]);
+  expect([report.rows.trades, resultOf(report, "duplicates").status]).toEqual([1, status]);
 });
 
 test("lines that come again with the same receive time are repeats, and lose nothing", async () => {
