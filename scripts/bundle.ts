@@ -47,7 +47,7 @@ async function writeEmptyTables(folder: string): Promise<void> {
   mkdirSync(folder);
   for (const table of TABLE_NAMES) {
     const part = takePart(table, new TableBuilder(CANONICAL_TABLES[table]).peek(), new Names());
-    writeFileSync(join(folder, `${table}.parquet`), (await writeParquet(encodePart(part).bytes)).bytes);
+    writeFileSync(join(folder, `${table}.parquet`), writeParquet((await encodePart(part)).bytes).bytes);
   }
 }
 

@@ -9,7 +9,7 @@ import type { WrittenPart } from "./write/file.js";
 export const encodePartTask: Task<Part, EncodedPart> = {
   name: "encodePart",
   async perform(part) {
-    const result = (await import("./write/encoded-part.js")).encodePart(part);
+    const result = await (await import("./write/encoded-part.js")).encodePart(part);
     return { result, moved: [result.bytes.buffer as ArrayBuffer] };
   },
 };
@@ -17,7 +17,7 @@ export const encodePartTask: Task<Part, EncodedPart> = {
 export const writeParquetTask: Task<Uint8Array, WrittenPart> = {
   name: "writeParquet",
   async perform(part) {
-    const result = await (await import("./write/file.js")).writeParquet(part);
+    const result = (await import("./write/file.js")).writeParquet(part);
     return { result, moved: [result.bytes.buffer as ArrayBuffer] };
   },
 };

@@ -37,7 +37,7 @@ export async function incidentsFile(incidents: readonly IncidentRow[]): Promise<
       if (text !== null) ends.data[row] = heap.append(Buffer.from(text));
     }
   }
-  return (await writeParquet(encodePart(takePart("incidents", rows.peek(), new Names())).bytes)).bytes;
+  return writeParquet((await encodePart(takePart("incidents", rows.peek(), new Names()))).bytes).bytes;
 }
 
 export async function readIncidents(bytes: Uint8Array): Promise<IncidentRow[]> {

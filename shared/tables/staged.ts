@@ -4,7 +4,7 @@ import { jsonBytes, readJson } from "../model/objects.js";
 import { type ObjectReader, type ObjectStore, objectInfo } from "../model/store.js";
 import { TABLE_NAMES } from "../model/tables.js";
 
-const STAGED_FORMAT = 3;
+const STAGED_FORMAT = 4;
 
 /** One part of one table: columns as validate leaves them, or Parquet as normalize does. */
 const stagedPart = z.object({

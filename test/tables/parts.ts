@@ -32,9 +32,7 @@ export function rowsOf(table, columns, length = Object.values(columns)[0]?.lengt
   return takePart(table, rows.peek(), names);
 }
 
-const partOf = (...given) => encodePart(rowsOf(...given));
-
 export async function fileOf(table, columns) {
-  const { bytes, digest } = partOf(table, columns);
-  return { bytes: (await writeParquet(bytes)).bytes, digest };
+  const { bytes, digest } = await encodePart(rowsOf(table, columns));
+  return { bytes: writeParquet(bytes).bytes, digest };
 }

@@ -177,7 +177,7 @@ test.each(["trades", "quotes", "book"])(
       new URL(`../fixtures/workspaces/0.2.0/workspace/canonical/${table}/${day}/part-00000.parquet`, import.meta.url),
     );
     const path = join(tempFolder(), "again.parquet");
-    writeFileSync(path, (await writeParquet(encodePart(readPart(readFileSync(old))).bytes)).bytes);
+    writeFileSync(path, writeParquet((await encodePart(readPart(readFileSync(old)))).bytes).bytes);
     const before = await query(`from read_parquet('${old}', hive_partitioning = false)`);
     expect(before.length).toBeGreaterThan(0);
     expect(await query(`from '${path}'`)).toMatchObject(before);

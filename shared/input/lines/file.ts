@@ -12,8 +12,10 @@ import { DamagedFile, type DamageKind } from "./damage.js";
 import { inRanges } from "./head.js";
 import type { Surveyed } from "./survey.js";
 
-/** With few threads few files are open, so each must be further ahead to keep the decoder at work. */
-const blocksAhead = (threads: number): number => (threads > 2 ? 4 : 6);
+/** How many of a file's blocks are decompressed ahead of the decoders. */
+const BLOCKS_AHEAD = 4;
+/** How many the decoders have in hand. */
+const decodedAhead = (threads: number): number => Math.max(8, 2 * threads);
 
 /** For a block's columns. */
 const outputs = new BufferPool(3 * BLOCK_BYTES);
@@ -47,11 +49,18 @@ async function* storedBytes(
   if (hash) file.sha256 = hash.digest("hex");
 }
 
-/** One file's batches. Its blocks start to be decoded, in parallel, as soon as this is made. */
+/**
+ * One file's batches. It starts to be decompressed as soon as this is made. Its blocks are decoded only in their turn,
+ * since a thread that decoded a later file's would keep the reader waiting.
+ */
 export class FileLines {
   /** That of the file's `damage`, once it has been read. */
   damageKind: DamageKind | undefined;
-  private readonly ahead: ReadAhead<Decoding>;
+  /** Undefined until all of the file is in the decoders' hands, or its reader has stopped. */
+  private phase: "handed" | "stopped" | undefined;
+  private next: FileLines | undefined;
+  private readonly blocks: ReadAhead<Block>;
+  private decoding: ReadAhead<Decoding> | undefined;
   private readonly outputs: BufferPool;
 
   constructor(
@@ -60,8 +69,11 @@ export class FileLines {
     /** So many files are open at once that each must take little memory, and hold no request open. */
     private readonly isCrowded = false,
   ) {
+    const { file } = surveyed;
+    const stored = { chunks: storedBytes(file, pass, isCrowded), store: pass.store, object: file.object };
+    const blocks = isCrowded || pass.workers.threads > 2 ? blocksOf(stored, isCrowded) : blocksAtOnce(stored);
+    this.blocks = new ReadAhead(blocks, isCrowded ? 1 : BLOCKS_AHEAD);
     this.outputs = isCrowded ? smallOutputs : outputs;
-    this.ahead = new ReadAhead(this.decode(), isCrowded ? 1 : blocksAhead(pass.workers.threads));
   }
 
   /** A batch holds until the next one is asked for. */
@@ -69,7 +81,7 @@ export class FileLines {
     const { file, index } = this.surveyed;
     const [numbers, indices] = [reusable(Float64Array), reusable(Int32Array)];
     let lastTime = Number.NaN;
-    for await (const { block, output, batch } of this.ahead) {
+    for await (const { block, output, batch } of this.start()) {
       const decoded = await batch;
       const { length, arrays } = decoded.tables.lines;
       arrays.number = numbers(length);
@@ -91,18 +103,29 @@ export class FileLines {
     }
   }
 
-  stop(): Promise<void> {
-    return this.ahead.stop();
+  /** Has `next` decoded as soon as all of this file is in the decoders' hands. */
+  precede(next: FileLines): FileLines {
+    this.next = next;
+    if (this.phase === "handed") next.start();
+    return next;
+  }
+
+  async stop(): Promise<void> {
+    this.phase = "stopped";
+    await this.decoding?.stop();
+    await this.blocks.stop();
+  }
+
+  private start(): ReadAhead<Decoding> {
+    this.decoding ??= new ReadAhead(this.decode(), this.isCrowded ? 1 : decodedAhead(this.pass.workers.threads));
+    return this.decoding;
   }
 
   private async *decode(): AsyncGenerator<Decoding> {
     const { file, envelope, instrument } = this.surveyed;
-    const { venue, workers, sampleLimit, id, store } = this.pass;
-    const { isCrowded } = this;
-    const stored = { chunks: storedBytes(file, this.pass, isCrowded), store, object: file.object };
-    const blocks = isCrowded || workers.threads > 2 ? blocksOf(stored, isCrowded) : blocksAtOnce(stored);
+    const { venue, workers, sampleLimit, id } = this.pass;
     try {
-      for await (const block of blocks) {
+      for await (const block of this.blocks) {
         const output = this.outputs.take();
         const { bytes, length } = block;
         const input = {
@@ -129,6 +152,8 @@ export class FileLines {
       file.damage = error.message;
       this.damageKind = error.kind;
     }
+    this.phase ??= "handed";
+    if (this.next && !this.next.phase) this.next.start();
   }
 }
 

@@ -66,7 +66,8 @@ export async function* readRawLines(
       waiting.delete(file);
       for (const next of waiting) {
         if (ahead.size + reading.size >= mostOpen) break;
-        ahead.set(next, new FileLines(next, pass));
+        const last = [...ahead.values()].at(-1) ?? lines;
+        ahead.set(next, last.precede(new FileLines(next, pass)));
         waiting.delete(next);
       }
       for await (const batch of lines.batches()) {

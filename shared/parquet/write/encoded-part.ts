@@ -1,17 +1,17 @@
 import { DefaultDeserializer, DefaultSerializer } from "node:v8";
 import { crc32 } from "node:zlib";
-import { expectReleases } from "../../base/release.js";
+import { expectReleases, releaseBuffer } from "../../base/release.js";
 import type { ColumnKind } from "../../model/columns/rows.js";
 import type { Part } from "../../model/part.js";
 import { CANONICAL_TABLES, type TableName } from "../../model/tables.js";
 import { Digest } from "../digest.js";
+import { schemaElement } from "../schema.js";
 import { reuseScratch } from "../scratch.js";
 import { columnOf } from "../values.js";
-import { type EncodedColumn, encodeColumn } from "./encodings.js";
+import { encodeColumn } from "./encodings.js";
+import { compressorLoaded, type PagedColumn, pagesOf } from "./pages.js";
 
-/**
- * A part as validate hands it to normalize: a header, and then each column in Parquet's encodings.
- */
+/** A part as validate hands it to normalize: a header, and then each column as compressed pages. */
 export interface EncodedPart {
   bytes: Uint8Array;
   crc32: number;
@@ -25,9 +25,10 @@ interface Header {
   rows: number;
 }
 
-const PART_FORMAT = 2;
+const PART_FORMAT = 3;
 
-export function encodePart(part: Part): EncodedPart {
+export async function encodePart(part: Part): Promise<EncodedPart> {
+  await compressorLoaded;
   expectReleases();
   const { table, rows } = part;
   const digest = new Digest();
@@ -38,13 +39,16 @@ export function encodePart(part: Part): EncodedPart {
     reuseScratch();
     const column = columnOf(part, name, kind);
     digest.add(name, rows.length, column);
-    out.writeValue(encodeColumn(kind, rows.length, column));
+    const isText = schemaElement(name, kind).type === "BYTE_ARRAY";
+    const pages = pagesOf(name, isText, encodeColumn(kind, rows.length, column));
+    out.writeValue(pages);
+    releaseBuffer(pages.data.bytes);
   }
   const bytes = out.releaseBuffer();
   return { bytes, crc32: crc32(bytes), digest: String(digest) };
 }
 
-export function readEncodedPart(bytes: Uint8Array): Header & { columns: EncodedColumn[] } {
+export function readEncodedPart(bytes: Uint8Array): Header & { columns: PagedColumn[] } {
   const reader = new DefaultDeserializer(bytes);
   reader.readHeader();
   const header: Header = reader.readValue();

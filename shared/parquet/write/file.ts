@@ -1,19 +1,14 @@
-import zstd from "@foxglove/wasm-zstd";
 import { writeBloomFilter } from "hyparquet-writer/src/bloom.js";
 import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 import { writePageHeader } from "hyparquet-writer/src/datapage.js";
 import { writeMetadata } from "hyparquet-writer/src/metadata.js";
-import { viewOf } from "../../base/bytes.js";
-import { releaseBuffer } from "../../base/release.js";
 import type { ColumnKind } from "../../model/columns/rows.js";
 import { sha256 } from "../../model/objects.js";
 import { CANONICAL_TABLES, SCHEMA_VERSION } from "../../model/tables.js";
 import { MAGIC } from "../read/engine.js";
 import { type ChunkMetadata, SCHEMA_KEY, type SchemaElement, schemaElement } from "../schema.js";
-import { reuseScratch, scratchBytes } from "../scratch.js";
-import { bloomOf, FILTERED_COLUMNS } from "./bloom.js";
 import { readEncodedPart } from "./encoded-part.js";
-import type { EncodedColumn } from "./encodings.js";
+import type { Page, PagedColumn } from "./pages.js";
 
 export interface WrittenPart {
   bytes: Uint8Array;
@@ -22,9 +17,6 @@ export interface WrittenPart {
 
 type PageHeader = Parameters<typeof writePageHeader>[1];
 
-/** Below 0, zstd leaves out its entropy coding. That makes numbers a twentieth larger, but texts by a half. */
-const [ZSTD_FOR_TEXTS, ZSTD_FOR_NUMBERS] = [1, -1];
-
 /** A longer text's bound is cut, and rounded outwards. Polymarket's ids fit. */
 const LONGEST_BOUND = 96;
 
@@ -32,40 +24,26 @@ const LONGEST_BOUND = 96;
 const out = new ByteWriter();
 
 /** Returns the size that the page would have if it were not compressed. */
-function writePage(header: Omit<PageHeader, `${string}_size`>, effort: number, body: Uint8Array): number {
+function writePage(header: Omit<PageHeader, `${string}_size`>, { bytes, size }: Page): number {
   const start = out.offset;
-  const compressed = zstd.compress(body, effort);
-  writePageHeader(out, { ...header, uncompressed_page_size: body.length, compressed_page_size: compressed.length });
-  out.appendBytes(compressed);
-  const size = out.offset - start - compressed.length + body.length;
-  releaseBuffer(compressed);
-  return size;
+  writePageHeader(out, { ...header, uncompressed_page_size: size, compressed_page_size: bytes.length });
+  out.appendBytes(bytes);
+  return out.offset - start - bytes.length + size;
 }
 
 const LEVEL_ENCODINGS = { definition_level_encoding: "RLE", repetition_level_encoding: "RLE" } as const;
 
-/** A page of version 1: the length of its levels, the levels, and the values. It lies in scratch memory. */
-function dataPage({ levels, bytes }: EncodedColumn): Uint8Array {
-  reuseScratch();
-  const page = scratchBytes(4 + levels.length + bytes.length);
-  viewOf(page).setUint32(0, levels.length, true);
-  page.set(levels, 4);
-  page.set(bytes, 4 + levels.length);
-  return page;
-}
-
-function writeColumn({ name, type }: SchemaElement, rows: number, column: EncodedColumn): ChunkMetadata {
-  const { dictionary, encoding, nulls, range } = column;
+function writeColumn({ name, type }: SchemaElement, rows: number, column: PagedColumn): ChunkMetadata {
+  const { dictionary, data, encoding, nulls, range } = column;
   const start = BigInt(out.offset);
-  const effort = type === "BYTE_ARRAY" ? ZSTD_FOR_TEXTS : ZSTD_FOR_NUMBERS;
   let size = 0;
   if (dictionary) {
-    const dictionary_page_header = { num_values: dictionary.size, encoding: "PLAIN" as const };
-    size += writePage({ type: "DICTIONARY_PAGE", dictionary_page_header }, effort, dictionary.bytes);
+    const dictionary_page_header = { num_values: dictionary.values, encoding: "PLAIN" as const };
+    size += writePage({ type: "DICTIONARY_PAGE", dictionary_page_header }, dictionary);
   }
   const data_page_offset = BigInt(out.offset);
   const data_page_header = { num_values: rows, encoding, ...LEVEL_ENCODINGS };
-  size += writePage({ type: "DATA_PAGE", data_page_header }, effort, dataPage(column));
+  size += writePage({ type: "DATA_PAGE", data_page_header }, data);
   return {
     type: type as ChunkMetadata["type"],
     path_in_schema: [name],
@@ -86,20 +64,19 @@ function writeColumn({ name, type }: SchemaElement, rows: number, column: Encode
 }
 
 /** The filters lie together before the footer, where a reader gets them with few requests. */
-function writeFilters(chunks: ChunkMetadata[], columns: readonly EncodedColumn[]): void {
+function writeFilters(chunks: ChunkMetadata[], columns: readonly PagedColumn[]): void {
   for (const [index, chunk] of chunks.entries()) {
-    const { dictionary } = columns[index];
-    if (!dictionary || !FILTERED_COLUMNS.includes(chunk.path_in_schema[0])) continue;
+    const { bloom } = columns[index];
+    if (!bloom) continue;
     const start = out.offset;
-    writeBloomFilter(out, bloomOf(dictionary));
+    writeBloomFilter(out, bloom);
     chunk.bloom_filter_offset = BigInt(start);
     chunk.bloom_filter_length = out.offset - start;
   }
 }
 
 /** Writes one staged part as a Parquet file of one row group. The same part always gives the same bytes. */
-export async function writeParquet(encoded: Uint8Array): Promise<WrittenPart> {
-  await zstd.isLoaded;
+export function writeParquet(encoded: Uint8Array): WrittenPart {
   const { table, rows, columns: encodedColumns } = readEncodedPart(encoded);
   const elements = Object.entries<ColumnKind>(CANONICAL_TABLES[table]).map(([name, kind]) => schemaElement(name, kind));
   out.offset = out.index = 0;
