@@ -10,6 +10,8 @@ import { EXIT, plain } from "./terminal.js";
 
 // By default V8 optimises hundreds of parquet-wasm's functions that one command uses too little to pay for it.
 setFlagsFromString("--wasm-tiering-budget=200000000");
+// The heap is small and the columns lie outside it, so by default V8 collects all of it several times a second.
+setFlagsFromString("--heap-growing-percent=300");
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error) => {

@@ -13,6 +13,8 @@ export interface Column {
   width: number;
   /** Set for texts. The words then say which of these each is. */
   texts?: PackedNames;
+  /** Set for whole numbers on their way in. */
+  range?: { min: number; max: number };
 }
 
 const TWO_32 = 2 ** 32;
@@ -29,18 +31,22 @@ function doubleWords(array: Float64Array, levels: Uint8Array): Int32Array {
   return words.subarray(0, 2 * out);
 }
 
-function int64Words(array: Float64Array, levels: Uint8Array): Int32Array {
+function int64Column(array: Float64Array, levels: Uint8Array): Column {
   const words = scratch(2 * array.length);
   let out = 0;
+  let min = Number.POSITIVE_INFINITY;
+  let max = Number.NEGATIVE_INFINITY;
   for (let row = 0; row < array.length; row++) {
     const value = array[row];
     if (Number.isNaN(value)) levels[row] = 0;
     else {
       words[out++] = value;
       words[out++] = Math.floor(value / TWO_32);
+      min = Math.min(min, value);
+      max = Math.max(max, value);
     }
   }
-  return words.subarray(0, out);
+  return { levels, words: words.subarray(0, out), width: 2, range: { min, max } };
 }
 
 function int32Words(array: Int32Array, levels: Uint8Array): Int32Array {
@@ -117,8 +123,8 @@ export function columnOf({ rows: { arrays }, names }: Part, name: string, kind: 
   if (!array) return undefined;
   const levels = scratchBytes(array.length).fill(1);
   if (array instanceof Float64Array) {
-    if (kind !== "decimal")
-      return { levels, words: (kind === "double" ? doubleWords : int64Words)(array, levels), width: 2 };
+    if (kind === "double") return { levels, words: doubleWords(array, levels), width: 2 };
+    if (kind !== "decimal") return int64Column(array, levels);
     return { levels, words: int128Words(array, arrays[`${name}_low`] as Float64Array, levels), width: 4 };
   }
   if (kind === "text") return textColumn(array as Int32Array, arrays[`${name}_bytes`] as Uint8Array, levels);

@@ -37,6 +37,10 @@ export type LineCounts = Record<"total" | (typeof LINE_CLASSES)[number], number>
 
 type Lines = RowsOf<"lines">;
 
+const NAME_COLUMNS = BATCH_TABLE_NAMES.flatMap((table) =>
+  Object.entries(BATCH_TABLES[table]).flatMap(([column, kind]) => (kind === "name" ? { table, column } : [])),
+);
+
 const TIMED = { ts_event: "time", line: "index", is_snapshot: "flag" } as const;
 
 /**
@@ -187,11 +191,9 @@ export class Ledger implements LineTally {
 
   private renumberNames({ names, tables }: SourceBatch): void {
     const ids = this.names.internAll(names);
-    for (const table of BATCH_TABLE_NAMES) {
-      for (const [column, kind] of Object.entries(BATCH_TABLES[table])) {
-        const array = tables[table].arrays[column];
-        if (kind === "name" && array) renumber(array as Int32Array, ids);
-      }
+    for (const { table, column } of NAME_COLUMNS) {
+      const array = tables[table].arrays[column];
+      if (array) renumber(array as Int32Array, ids);
     }
   }
 
@@ -300,17 +302,14 @@ export class Ledger implements LineTally {
 }
 
 function fillTimes(time: Float64Array, exchange: Float64Array, line: Int32Array, received: Float64Array): void {
-  for (let row = 0; row < time.length; row++)
+  for (let row = 0, { length } = time; row < length; row++)
     time[row] = Number.isNaN(exchange[row]) ? received[line[row]] : exchange[row];
 }
 
-/** Counts each value that is not null, a run at a time. */
+/** Counts each value that is not null. */
 function countValues(values: Int32Array, counts: Float64Array): void {
-  for (let from = 0, to = 1; from < values.length; from = to++) {
-    const value = values[from];
-    while (to < values.length && values[to] === value) to++;
-    if (value >= 0) counts[value] += to - from;
-  }
+  const { length } = values;
+  for (let row = 0; row < length; row++) if (values[row] >= 0) counts[values[row]]++;
 }
 
 function renumber(array: Int32Array, ids: Int32Array): void {

@@ -12,8 +12,14 @@ export function withLiquidationTrades(
   const { trade_type } = trades.arrays;
   if (types.length === 0 || !trade_type) return liquidations;
   let rows: TableBuilder | undefined;
+  // Nearly every trade has the type of the one before it.
+  let ordinary = -1;
   for (let row = 0; row < trades.length; row++) {
-    if (trade_type[row] < 0 || !types.includes(names.text(trade_type[row]))) continue;
+    if (trade_type[row] < 0 || trade_type[row] === ordinary) continue;
+    if (!types.includes(names.text(trade_type[row]))) {
+      ordinary = trade_type[row];
+      continue;
+    }
     if (!rows) {
       rows = new TableBuilder(BATCH_TABLES.liquidations);
       rows.append(liquidations, 0, liquidations.length);

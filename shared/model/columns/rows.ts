@@ -32,25 +32,33 @@ export const isFloatKind = (kind: ColumnKind): boolean =>
 
 let nullInts = new Int32Array(0);
 let nullFloats = new Float64Array(0);
+let zeros = new Int32Array(0);
 export const NO_BYTES = new Uint8Array(0);
+
+/** The rows of each table when it has none. Most of a batch's tables have none. */
+const empties = new WeakMap<Columns, object>();
 
 /** Gives every column. Those that were left out share their memory, so they must not be written to. */
 export function unpack<C extends Columns>(columns: C, { length, arrays }: PackedRows): Rows<C> {
+  if (length === 0 && empties.has(columns)) return empties.get(columns) as Rows<C>;
   if (length > nullInts.length) {
     nullInts = new Int32Array(2 * length).fill(-1);
     nullFloats = new Float64Array(2 * length).fill(Number.NaN);
+    zeros = new Int32Array(2 * length);
   }
   const [ints, floats] = [nullInts.subarray(0, length), nullFloats.subarray(0, length)];
   const entries: [string, ColumnArray | number][] = [["length", length]];
   for (const name in columns) {
     const kind = columns[name];
     const array = arrays[name];
-    entries.push([name, array ?? (kind === "text" ? new Int32Array(length) : isFloatKind(kind) ? floats : ints)]);
+    entries.push([name, array ?? (kind === "text" ? zeros.subarray(0, length) : isFloatKind(kind) ? floats : ints)]);
     if (kind === "decimal") entries.push([`${name}_low`, arrays[`${name}_low`] ?? floats]);
     if (kind === "text") entries.push([`${name}_bytes`, arrays[`${name}_bytes`] ?? NO_BYTES]);
   }
   // Made key by key, an object this wide would be a hash table to V8, and slow in every loop that reads it.
-  return Object.fromEntries(entries) as Rows<C>;
+  const rows = Object.fromEntries(entries);
+  if (length === 0 && Object.keys(arrays).length === 0) empties.set(columns, rows);
+  return rows as Rows<C>;
 }
 
 /** Where a row's text starts. It ends at `ends[row]`. */

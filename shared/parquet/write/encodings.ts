@@ -1,13 +1,13 @@
 import { ByteWriter } from "hyparquet-writer/src/bytewriter.js";
 import { writeRleBitPackedHybrid } from "hyparquet-writer/src/encoding.js";
-import { bufferOf, viewOf } from "../../base/bytes.js";
+import { bufferOf, copyBytes, viewOf } from "../../base/bytes.js";
 import type { PackedNames } from "../../model/columns/names.js";
 import { type ColumnKind, NO_BYTES } from "../../model/columns/rows.js";
 import { DECIMAL_BYTES, type Encoding } from "../schema.js";
 import { scratchBytes } from "../scratch.js";
 import type { Column } from "../values.js";
 import { dictionaryOfNames, dictionaryOfNumbers } from "./dictionary.js";
-import { type Range, rangeOfDecimals, rangeOfTexts, rangeOfWholes } from "./ranges.js";
+import { type Range, rangeOfDecimals, rangeOfInts, rangeOfTexts } from "./ranges.js";
 
 /**
  * How each kind of column is encoded: plainly, or with a dictionary. Spark and pyarrow write these by default, so every
@@ -68,16 +68,20 @@ function plainNumbers(words: Int32Array, width: number): Uint8Array {
   return bytes;
 }
 
+/** See `TextHeap.add`. */
+const SPARE_BYTES = 8;
+
 function plainTexts(ids: Int32Array, { offsets, bytes }: PackedNames): Uint8Array {
-  const out = scratchBytes(4 * ids.length + bytes.length);
-  const view = viewOf(out);
+  const out = scratchBytes(4 * ids.length + bytes.length + SPARE_BYTES);
+  const [source, view] = [viewOf(bytes), viewOf(out)];
   let end = 0;
   for (let n = 0; n < ids.length; n++) {
     const from = offsets[ids[n]];
     const to = offsets[ids[n] + 1];
     view.setUint32(end, to - from, true);
     end += 4;
-    for (let at = from; at < to; at++) out[end++] = bytes[at];
+    copyBytes(source, from, to, view, end);
+    end += to - from;
   }
   return out.subarray(0, end);
 }
@@ -102,8 +106,8 @@ function encodeNumbers(column: Column): EncodedValues {
   return { ...withDictionary(words.length / width, bytes, dictionary.indices), range };
 }
 
-function encodeWhole({ words, width }: Column): EncodedValues {
-  return { encoding: "PLAIN", bytes: plainNumbers(words, width), range: rangeOfWholes(words, width) };
+function encodeWhole({ words, range = rangeOfInts(words) }: Column): EncodedValues {
+  return { encoding: "PLAIN", bytes: bufferOf(words), range };
 }
 
 function encodeTexts(ids: Int32Array, texts: PackedNames): EncodedValues {

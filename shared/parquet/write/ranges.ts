@@ -7,14 +7,12 @@ export interface Range<T = number | bigint | Uint8Array> {
   max: T;
 }
 
-/** Of whole numbers of one word or two. */
-export function rangeOfWholes(words: Int32Array, width: number): Range<number> {
+export function rangeOfInts(words: Int32Array): Range<number> {
   let min = Number.POSITIVE_INFINITY;
   let max = Number.NEGATIVE_INFINITY;
-  for (let at = 0; at < words.length; at += width) {
-    const value = width === 1 ? words[at] : words[at + 1] * 2 ** 32 + (words[at] >>> 0);
-    if (value < min) min = value;
-    if (value > max) max = value;
+  for (let at = 0; at < words.length; at++) {
+    min = Math.min(min, words[at]);
+    max = Math.max(max, words[at]);
   }
   return { min, max };
 }
