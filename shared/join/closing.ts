@@ -52,7 +52,7 @@ export function openingsOf(given: ClosingState | string | undefined, own: string
   return {
     of(stream) {
       if (typeof given !== "object" || stream === (joined?.outer ?? own)) return given;
-      return parseClosing(() => others.get(stream) ?? "") ?? absence(stream);
+      return parseClosing(others.get(stream) ?? "") ?? absence(stream);
     },
     incidentsOf(stream, midnight) {
       const all = incidents.get(stream) ?? [standbyIncident({ start: 0, end: midnight }, absence(stream))];
@@ -74,7 +74,7 @@ export interface Precedent {
 
 export function precedentOf(closing: ClosingState): Precedent {
   const { others = {}, incidents = {}, unlike = [] } = joinedState.safeParse(closing.joined).data ?? {};
-  const members = Object.keys(incidents).flatMap((stream) => parseClosing(() => others[stream]) ?? []);
+  const members = Object.keys(incidents).flatMap((stream) => parseClosing(others[stream]) ?? []);
   const instruments = [closing, ...members].flatMap((state) => state.instruments.map(({ instrument }) => instrument));
   return { date: closing.id.slice(-10), instruments: new Set(instruments), unlike };
 }
@@ -94,7 +94,7 @@ export function distrustStaleInEach(
   const joined = joinedState.safeParse(closing.joined).data;
   if (!joined) return amend(own, closing);
   for (const [stream, text] of Object.entries(joined.others)) {
-    const state = parseClosing(() => text);
+    const state = parseClosing(text);
     const amended = state && amend(stream, state);
     if (amended && !isDeepStrictEqual(amended, state)) joined.others[stream] = closingText(amended);
   }

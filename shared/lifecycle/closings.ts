@@ -24,17 +24,18 @@ export async function storeClosing(work: ObjectStore, closing: ClosingState): Pr
   return name;
 }
 
-async function readClosing(store: ObjectReader, name: string) {
+/** The stored bytes and their text. Undefined if it is missing or damaged. */
+async function readClosing(store: ObjectReader, name: string): Promise<{ bytes: Buffer; text: string } | undefined> {
   const object = await store.stat(name);
-  const bytes = object && (await readBytes(store, object));
-  const state =
-    bytes &&
-    parseClosing(() => {
-      const text = gunzipSync(bytes).toString();
-      // Another day's state under this name would read well, and open every book wrong.
-      return digestOf(text) === digestOfClosing(name) ? text : "";
-    });
-  return state && { bytes, state };
+  if (!object) return undefined;
+  const bytes = await readBytes(store, object);
+  try {
+    const text = gunzipSync(bytes, { chunkSize: 2 ** 18 });
+    // Another day's state under this name would read well, and open every book wrong.
+    return digestOf(text) === digestOfClosing(name) ? { bytes, text: text.toString() } : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 export type Stores = Pick<Platform, "work" | "canonical">;
@@ -46,8 +47,10 @@ export async function keepClosing({ work, canonical }: Stores, name: string | nu
 }
 
 /** Undefined if no copy of it is left that can be read. */
-export const findClosing = async ({ work, canonical }: Stores, name: string): Promise<ClosingState | undefined> =>
-  ((await readClosing(work, name)) ?? (await readClosing(canonical, keptReportName(name))))?.state;
+export async function findClosing({ work, canonical }: Stores, name: string): Promise<ClosingState | undefined> {
+  const found = (await readClosing(work, name)) ?? (await readClosing(canonical, keptReportName(name)));
+  return found && parseClosing(found.text);
+}
 
 export interface Opening {
   /** The name of the closing state of the day before, whether or not it could be read. */

@@ -59,7 +59,7 @@ async function judgeInTurn(days: readonly Recording[][], options: PathOptions): 
       const next = days[index + 1]?.[0].identity?.id;
       const closing = next && dayAfter(next, -1) === recordings[0].identity?.id ? day.closing() : undefined;
       // Through its stored form, so that `check` and `run` open a day from the very same state.
-      opening = closing && parseClosing(() => closingText(closing));
+      opening = closing && parseClosing(closingText(closing));
       reports.push(day.report);
     }
     return reports;

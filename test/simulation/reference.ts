@@ -61,7 +61,7 @@ async function compute(folders: Folders, config: Config, waived: string[], openi
     waived,
     metrics: { uptime: async () => undefined },
     now: new Date("2026-08-01"),
-    opening: parseClosing(() => opening) ?? opening,
+    opening: parseClosing(opening) ?? opening,
     parts,
   });
   const written = (await parts.finish(report.incidents, instruments())).map(({ object }) =>

@@ -1,4 +1,5 @@
 import { type Decimal, POWERS, SCALE } from "../../model/columns/decimal.js";
+import { LONGEST_MANTISSA } from "../json/number.js";
 import { digitPairs, joinPairs, nonDigits } from "../json/tokens.js";
 
 /**
@@ -6,11 +7,10 @@ import { digitPairs, joinPairs, nonDigits } from "../json/tokens.js";
  * rounded, so what it lost is found again, and the arithmetic is done in pairs of doubles. No string is made.
  */
 
-/** Below this, rounding has moved a mantissa by far less than 2^31. */
-const LONGEST = 1e21;
 const MOST_SCALE = 60;
 const TENS = Float64Array.from({ length: MOST_SCALE + 1 }, (_, n) => Number(10n ** BigInt(n)));
 const TENS_LOST = TENS.map((ten, n) => Number(10n ** BigInt(n) - BigInt(ten)));
+const TENTHS = TENS.map((ten) => 1 / ten);
 const SPLIT = 2 ** 27 + 1;
 
 /** What the double `a * b` lacks of the true product (Dekker). */
@@ -37,10 +37,10 @@ export function lostDigits(view: DataView, start: number, end: number, size: num
 
 /** The double nearest to `(size + lost) / 10^scale`. NaN if that is out of reach, or too close to a tie to tell. */
 export function nearest(size: number, lost: number, scale: number): number {
-  if (!(size < LONGEST && scale >= 0 && scale <= MOST_SCALE)) return Number.NaN;
+  if (!(size < LONGEST_MANTISSA && scale >= 0 && scale <= MOST_SCALE)) return Number.NaN;
   const ten = TENS[scale];
-  const guess = size / ten;
-  const step = (size - guess * ten - productError(guess, ten) + lost - guess * TENS_LOST[scale]) / ten;
+  const guess = size * TENTHS[scale];
+  const step = (size - guess * ten - productError(guess, ten) + lost - guess * TENS_LOST[scale]) * TENTHS[scale];
   const value = guess + step * 1.000001;
   return value === guess + step * 0.999999 ? value : Number.NaN;
 }
@@ -59,7 +59,7 @@ export function setLong(target: Decimal, sign: number, size: number, lost: numbe
 
 /** `(size + lost) / 10^digits`, rounded down. NaN if that is out of reach. */
 export function withoutDigits(size: number, lost: number, digits: number): number {
-  if (!(size < LONGEST && digits < POWERS.length)) return Number.NaN;
+  if (!(size < LONGEST_MANTISSA && digits < POWERS.length)) return Number.NaN;
   const base = POWERS[digits];
   const high = Math.floor(size / base);
   const rest = size - high * base - productError(high, base) + lost;

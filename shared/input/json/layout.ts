@@ -29,13 +29,15 @@ export enum Op {
 export enum Form {
   Signed = 1,
   Fraction = 2,
-  /** No number, or one with an exponent or very many digits. */
+  /** No number, or one that is too long or too large even for `Long`. */
   Other = 4,
   Escaped = 8,
   /** Times 2^n: a number whose first digits make n words of four. */
   WholeWords = 2 ** 4,
   /** The same for the digits after a point. */
   FractionWords = 2 ** 12,
+  /** A number as a double is printed: with many digits or places, or with a negative exponent. */
+  Long = 2 ** 20,
 }
 
 /** A JSON value as its layout knows it. `index` is its place on the tape. */

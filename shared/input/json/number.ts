@@ -4,6 +4,10 @@ import { ESCAPED, ends, mantissas, mark, PLAIN, scales, starts } from "./tape.js
 import { digitPairs, isDigit, joinPairs, MINUS, nonDigits, POINT, ZERO } from "./tokens.js";
 
 const MAX_EXPONENT = 10_000;
+/** A `Form` has eight bits for the words of a fraction. */
+const MOST_WORD_DIGITS = 31;
+/** Below this, rounding has moved a mantissa by far less than 2^31. */
+export const LONGEST_MANTISSA = 1e21;
 
 /** Reads the JSON number at `from` onto the tape, four bytes at a time. Returns where it ends, or -1 if there is none. */
 export function scanNumber(view: DataView, from: number, slot: number): number {
@@ -73,14 +77,17 @@ function scanExponent(view: DataView, from: number, digitsEnd: number, scale: nu
 
 /** The form of the number or string in this slot. */
 export function formOf(bytes: Uint8Array, slot: number): Form {
-  const scale = scales[slot];
+  const [start, end, scale, size] = [starts[slot], ends[slot], scales[slot], Math.abs(mantissas[slot])];
   if (scale === ESCAPED) return Form.Other | Form.Escaped;
-  if (scale < 0 || scale > SCALE || Math.abs(mantissas[slot]) > Number.MAX_SAFE_INTEGER) return Form.Other;
-  // An exponent that leaves such a scale lies within the last four bytes.
-  for (let at = Math.max(starts[slot], ends[slot] - 4); at < ends[slot]; at++)
-    if ((bytes[at] | 0x20) === 0x65) return Form.Other;
-  const signs = bytes[starts[slot]] === MINUS ? 1 : 0;
-  const whole = ends[slot] - starts[slot] - signs - (scale > 0 ? scale + 1 : 0);
-  const fraction = scale > 0 ? Form.Fraction | (Form.FractionWords << (scale >> 2)) : 0;
-  return (signs * Form.Signed) | (Form.WholeWords << (whole >> 2)) | fraction;
+  if (scale < 0 || scale > MOST_WORD_DIGITS || size >= LONGEST_MANTISSA) return Form.Other;
+  const signs = bytes[start] === MINUS ? 1 : 0;
+  let point = start + signs;
+  while (isDigit(bytes[point])) point++;
+  let stop = bytes[point] === POINT ? point + 1 : point;
+  while (isDigit(bytes[stop])) stop++;
+  if (stop < end && (bytes[stop + 1] !== MINUS || end - stop > 4)) return Form.Other;
+  const isLong = stop < end || scale > SCALE || size > Number.MAX_SAFE_INTEGER;
+  const whole = Form.WholeWords << ((point - start - signs) >> 2);
+  const fraction = stop > point ? Form.Fraction | (Form.FractionWords << ((stop - point - 1) >> 2)) : 0;
+  return (signs * Form.Signed) | whole | fraction | (isLong ? Form.Long : 0);
 }

@@ -36,7 +36,11 @@ async function* readableText(store: ObjectReader, object: ObjectInfo): AsyncGene
 }
 
 /** A file's first different lines that are not empty. A thin stream can begin with hours of one heartbeat. */
-export async function readHead(store: ObjectReader, object: ObjectInfo): Promise<string[]> {
+export async function readHead(
+  store: ObjectReader,
+  object: ObjectInfo,
+  isEnough = (_lines: ReadonlySet<string>): boolean => false,
+): Promise<string[]> {
   const lines = new Set<string>();
   let open: Buffer[] = [];
   let bytes = 0;
@@ -45,7 +49,7 @@ export async function readHead(store: ObjectReader, object: ObjectInfo): Promise
     if (line) lines.add(line);
     open = [];
   };
-  const isFull = (): boolean => lines.size === HEAD_LINES || bytes >= HEAD_BYTES;
+  const isFull = (): boolean => lines.size === HEAD_LINES || bytes >= HEAD_BYTES || isEnough(lines);
   for await (const chunk of readableText(store, object)) {
     for (let start = 0, end = 0; start < chunk.length && !isFull(); start = end) {
       end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;

@@ -39,6 +39,7 @@ export interface Surveyed extends Omit<Trial, "excluded" | "issues" | "last"> {
 
 /** A few lines tell whose frames ssmd has recorded, and it writes many files a day. */
 const NUMBERED_LINES = 12;
+const hasStamps = (line: string): boolean => line.includes('"_nats_seq"') && line.includes('"_received_at"');
 const UNTRIED = { middle: Number.NaN, isReceived: false, instruments: [], instrument: undefined, opening: [] };
 
 function firstStamp(lines: readonly string[], key: string): number {
@@ -64,7 +65,7 @@ export function survey(
 ): Promise<Surveyed[]> {
   const tryAs = trialsOf(venue);
   return mapConcurrently([...files.entries()], PARALLEL_REQUESTS, async ([index, file]) => {
-    const lines = await readHead(store, file.object);
+    const lines = await readHead(store, file.object, (some) => some.size === NUMBERED_LINES && [...some].every(hasStamps));
     const isNumbered = most(lines, (line) => line.includes('"_nats_seq"'));
     const head = { name: file.name, lines: isNumbered ? lines.slice(0, NUMBERED_LINES) : lines };
     const guesses = guessesFor(head, venue, reading);

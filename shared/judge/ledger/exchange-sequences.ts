@@ -144,8 +144,10 @@ export class ExchangeSequences {
         const times = Number.isNaN(last) ? { time: last, doubted: last } : { time, doubted: doubted(scope) };
         return { instrument: name, shard, channel, last, whole, ...times, tables: tablesOf(scope) };
       });
-    const slots = [...new Set(this.newest.subarray(0, this.marked))].sort((a, b) => a - b);
-    return { scopes, frames: packNumbers(Int32Array.from(slots.flatMap((slot) => [slot, this.marks[slot]]))) };
+    const sorted = this.newest.subarray(0, this.marked).toSorted();
+    const slots = sorted.filter((slot, at) => slot !== sorted[at - 1]);
+    const frames = new Int32Array(2 * slots.length).map((_, at) => (at % 2 ? this.marks[slots[at >> 1]] : slots[at >> 1]));
+    return { scopes, frames: packNumbers(frames) };
   }
 
   private recentScope(instrument: number, shard: number, channel: number): Scope {

@@ -38,8 +38,8 @@ class Ring {
 
 /** The trades that can come again after midnight: those that the day before handed on, and those that this one will. */
 export class RecentTrades {
-  /** A venue may use an id again on another day, so the time is part of each key. */
-  private readonly earlier = new Set<string>();
+  /** By instrument, its `keys` in the closing state. They are unpacked when first asked for, which is seldom. */
+  private readonly earlier = new Map<number, string | Set<string>>();
   private latestEarlier = Number.NEGATIVE_INFINITY;
   private readonly since = new Map<number, number>();
   private readonly all = new Ring(OF_ALL);
@@ -55,8 +55,8 @@ export class RecentTrades {
     for (const { instrument, since, keys } of opening?.trades ?? []) {
       const id = names.idOf(instrument);
       this.since.set(id, since);
+      this.earlier.set(id, keys);
       for (const [key0, key1, time] of unpackTrades(keys)) {
-        this.earlier.add(`${id} ${key0} ${key1} ${time}`);
         if (time > this.latestEarlier) this.latestEarlier = time;
         if (time >= window.start) this.add(id, key0, key1, time);
       }
@@ -64,7 +64,12 @@ export class RecentTrades {
   }
 
   cameBefore(instrument: number, key0: number, key1: number, time: number): boolean {
-    return !(time > this.latestEarlier) && this.earlier.has(`${instrument} ${key0} ${key1} ${time}`);
+    if (time > this.latestEarlier) return false;
+    const keys = this.earlier.get(instrument) ?? "";
+    const known = typeof keys === "string" ? new Set(Array.from(unpackTrades(keys), (key) => key.join())) : keys;
+    this.earlier.set(instrument, known);
+    // A venue may use an id again on another day, so the time is part of each key.
+    return known.has([key0, key1, time].join());
   }
 
   /** Whether the day before would have handed on a trade of this time, had it been given one. */

@@ -114,9 +114,9 @@ export type ClosingState = z.infer<typeof closingState>;
 export const closingText = (state: ClosingState): string => JSON.stringify(state);
 
 /** Undefined for one that is damaged, or of a version that this release does not know. */
-export function parseClosing(text: () => string): ClosingState | undefined {
+export function parseClosing(text: string): ClosingState | undefined {
   try {
-    return closingState.parse(JSON.parse(text()));
+    return closingState.parse(JSON.parse(text));
   } catch {
     return undefined;
   }

@@ -28,7 +28,7 @@ export async function judgeChain(feed: string, days: readonly Line[][]): Promise
   for (const [index, lines] of days.entries()) {
     const date = toDate(toMicros(DATE) + index * DAY);
     const day = await assessDay(await open({ feed, date, lines }), { ...(await defaults()), opening });
-    opening = parseClosing(() => closingText(day.closing()));
+    opening = parseClosing(closingText(day.closing()));
     reports.push(day.report);
   }
   return reports;

@@ -7,6 +7,7 @@ import { MINUS, POINT, plainTextEnd, ZERO } from "../../json/tokens.js";
 import type { Step } from "../binding.js";
 import type { CellReader } from "../cell-reader.js";
 import { parseIsoTime } from "../iso-time.js";
+import { nearest } from "../long-number.js";
 
 /**
  * The source for one value of a layout. It takes only the forms that the value has had so far, such as whole numbers
@@ -29,6 +30,8 @@ export class ValueCode {
   readonly needsPlain: Code = js``;
   /** Set for a number that is read in variables. It is `mantissa` times 10^-`scale`. */
   private readonly number: { mantissa: Local; scale: Local } | undefined;
+  /** Set for a `Long` one: the lowest 32 bits of its digits, which `mantissa` may have lost to rounding. */
+  private readonly bits: Local | undefined;
 
   /** `reads` is how the fields that come from it are read. */
   constructor(
@@ -42,13 +45,15 @@ export class ValueCode {
     const { start, end } = this;
     const isNumber = op === Op.Number || reads.some((read) => NUMBER_READS.includes(read));
     let scan: Code;
-    if (forms & (isNumber ? Form.Other : Form.Escaped)) {
+    const unusual = reads.every((read) => read === Read.Double) ? Form.Other : Form.Other | Form.Long;
+    if (forms & (isNumber ? unusual : Form.Escaped)) {
       const general = op === Op.Number ? op : isNumber ? Op.NumberText : Op.Text;
       scan = js`if (${scanner}.value(${general}, at, ${slot}) < 0) ${fail} at = ${ends}[${slot}];`;
       this.onTape = js``;
       this.needsPlain = js`if (${scales}[${slot}] === ${ESCAPED}) ${fail}`;
     } else if (isNumber) {
       this.number = { mantissa: new Local(), scale: new Local() };
+      this.bits = forms & Form.Long ? new Local() : undefined;
       scan = this.scanNumber(this.number, reads.length > 0);
       this.onTape = js`${mantissas}[${slot}] = ${this.number.mantissa}; ${this.mark(this.number.scale)}`;
     } else {
@@ -74,6 +79,13 @@ export class ValueCode {
     if (!this.number || !NUMBER_READS.includes(read)) return undefined;
     const { mantissa, scale } = this.number;
     const places = js`(${scale} - ${power})`;
+    if (this.bits) {
+      if (power !== 0) return undefined;
+      const size = js`Math.abs(${mantissa})`;
+      return js`const ${value} = Math.sign(${mantissa}) * ${nearest}(${size}, (${this.bits} - (${size} | 0)) | 0, ${scale});
+        const ${low} = ${value} * 1e9;
+        if (${value} !== ${value}) ${this.fail}`;
+    }
     if (read === Read.Double) {
       return js`if (${places} >>> 0 >= ${POWERS.length}) ${this.fail}
         const ${value} = ${mantissa} / ${POWERS}[${places}], ${low} = ${value} * 1e9;`;
@@ -94,18 +106,29 @@ export class ValueCode {
 
   /** V8 compiles a function again when it reaches an operation for the first time, so few of these are conditional. */
   private scanNumber({ mantissa, scale }: { mantissa: Local; scale: Local }, isRead: boolean): Code {
-    const { fail, forms } = this;
-    // Digits are taken four at a time, as far as every number so far has had them.
+    const { fail, forms, bits } = this;
+    const append = (base: number): Code => js`
+      ${isRead && js`${mantissa} = ${mantissa} * ${base} + digit;`}
+      ${isRead && !!bits && js`${bits} = (Math.imul(${bits}, ${base}) + digit) | 0;`}`;
+    const isWord = js`((((digit = view.getInt32(at, true) ^ 0x30303030) + 0x06060606) | digit) & 0xf0f0f0f0) === 0`;
+    const word = js`${isRead && js`digit = Math.imul((Math.imul(digit, 2561) >>> 8) & 0xff00ff, 0x640001) >>> 16;`}
+      ${append(1e4)}
+      at = (at + 4) | 0;`;
+    // Digits are taken four at a time, as far as every number so far has had them. A long fraction may have more.
     const digits = (words: Form): Code => {
       const seen = Math.floor(forms / words) & 0xff;
-      const word = js`digit = view.getInt32(at, true) ^ 0x30303030;
-        if (((digit + 0x06060606) | digit) & 0xf0f0f0f0) ${fail}
-        ${isRead && js`${mantissa} = ${mantissa} * 1e4 + (Math.imul((Math.imul(digit, 2561) >>> 8) & 0xff00ff, 0x640001) >>> 16);`}
-        at = (at + 4) | 0;`;
-      return js`${Array(Math.max(0, 31 - Math.clz32(seen & -seen))).fill(word)}
-        for (; (digit = view.getUint8(at) - ${ZERO}) >>> 0 < 10; at = (at + 1) | 0)
-          ${isRead && js`${mantissa} = ${mantissa} * 10 + digit`};`;
+      return js`${Array(Math.max(0, 31 - Math.clz32(seen & -seen))).fill(js`if (!(${isWord})) ${fail} ${word}`)}
+        ${!!bits && words === Form.FractionWords && js`while (${isWord}) { ${word} }`}
+        for (; (digit = view.getUint8(at) - ${ZERO}) >>> 0 < 10; at = (at + 1) | 0) { ${append(10)} }`;
     };
+    const exponent = js`if ((digit | 0x20) === ${0x65 - ZERO}) {
+      const places = view.getUint8(at + 2) - ${ZERO};
+      if (view.getUint8(at + 1) !== ${MINUS} || places >>> 0 > 9) ${fail}
+      digit = view.getUint8(at + 3) - ${ZERO};
+      const hasTwo = Number(digit >>> 0 < 10);
+      ${scale} = (${scale} + places + hasTwo * (9 * places + digit)) | 0;
+      at = (at + 3 + hasTwo) | 0;
+    }`;
     const fraction = js`if (digit === ${POINT - ZERO}) {
       const point = (at = (at + 1) | 0);
       ${digits(Form.FractionWords)}
@@ -114,7 +137,7 @@ export class ValueCode {
     }`;
     const isSigned = (forms & Form.Signed) !== 0;
     // Starting from -0 keeps V8 from compiling this for small integers first.
-    return js`let ${mantissa} = -0, ${scale} = 0;
+    return js`let ${mantissa} = -0, ${scale} = 0 ${!!bits && js`, ${bits} = 0`};
       {
         ${isSigned && js`const minus = view.getUint8(at) === ${MINUS} ? 1 : 0; at = (at + minus) | 0;`}
         const first = at, isZero = view.getUint8(at) === ${ZERO};
@@ -122,7 +145,7 @@ export class ValueCode {
         ${digits(Form.WholeWords)}
         if (at === first || (at - first > 1 && isZero)) ${fail}
         ${(forms & Form.Fraction) !== 0 && fraction}
-        ${isRead && js`if (${mantissa} > ${SAFE}) ${fail}`}
+        ${bits ? exponent : isRead && js`if (${mantissa} > ${SAFE}) ${fail}`}
         ${isRead && isSigned && js`${mantissa} *= 1 - 2 * minus;`}
       }`;
   }

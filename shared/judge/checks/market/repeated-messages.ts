@@ -21,9 +21,9 @@ class Repeats implements Meter {
   readonly tables: Record<Affected, Stretches>;
   /** Each repeated trade, since a few trades among many book updates make no stretch of their own. */
   readonly trades: Evidence;
-  /** Each slot has a time, and then two words: a digest and its copies. Side by side, they cost one cache miss. */
-  private readonly times = new Float64Array(2 * 2 ** RECENT_BITS);
-  private readonly words = new Int32Array(this.times.buffer);
+  private readonly digests = new Int32Array(2 ** RECENT_BITS);
+  private readonly times = new Float64Array(2 ** RECENT_BITS);
+  private readonly copies = new Int32Array(2 ** RECENT_BITS);
 
   constructor(scan: Scan, pairs: number) {
     const opening = carriedOver(scan, "repeated_messages", openClimb.array());
@@ -44,7 +44,7 @@ class Repeats implements Meter {
 
   private addRows(batch: Batch, rows: MarketRows, stretches: Stretches): void {
     const { length, line, ts_event, is_snapshot } = rows;
-    const { times, words } = this;
+    const { digests, times, copies } = this;
     const { digest } = batch.lines;
     for (let row = 0, last = -1; row < length; row++) {
       const time = ts_event[row];
@@ -52,15 +52,15 @@ class Repeats implements Meter {
       last = line[row];
       stretches.see(time);
       const slot = Math.imul(digest[last], FACTOR) >>> (32 - RECENT_BITS);
-      if (words[4 * slot + 2] !== digest[last] || times[2 * slot] !== time) {
-        times[2 * slot] = time;
-        words[4 * slot + 2] = digest[last];
-        words[4 * slot + 3] = 0;
+      if (digests[slot] !== digest[last] || times[slot] !== time) {
+        digests[slot] = digest[last];
+        times[slot] = time;
+        copies[slot] = 0;
         stretches.addSound(time);
         continue;
       }
       // One order can make many equal fills, and they are one piece of evidence.
-      if (words[4 * slot + 3]++ === 0) stretches.addWrong(batch, last, time);
+      if (copies[slot]++ === 0) stretches.addWrong(batch, last, time);
       if (rows === batch.trades) this.trades.incident(spotOf(batch, rows, row), time, () => "this trade came twice");
     }
   }
