@@ -19,10 +19,9 @@ export class RemovalWriter {
     if (removals.length === 0) return rows;
     const length = rows.length + removals.length / 4;
     const origins = this.origins(length);
-    for (let row = 0, out = 0, next = 0; row < rows.length; row++) {
-      origins[out++] = row;
-      for (; next < removals.length && removals[next] === row; next += 4) origins[out++] = row;
-    }
+    origins.fill(1);
+    for (let next = 0; next < removals.length; next += 4) origins[removals[next] + 1 + next / 4] = 0;
+    for (let out = 0, row = -1; out < length; out++) origins[out] = row += origins[out];
     const arrays: PackedRows["arrays"] = {};
     for (const name of COLUMNS) {
       const from = rows.arrays[name];
@@ -36,18 +35,18 @@ export class RemovalWriter {
       arrays[name] = to;
     }
     const { line, item, action, side, price, price_low, size, size_low } = arrays;
-    for (let row = 1, next = 0, added = 0; row < length; row++) {
-      if (line[row] !== line[row - 1]) added = 0;
-      if (origins[row] === origins[row - 1]) {
-        added++;
-        action[row] = SET;
-        side[row] = removals[next + 1];
-        price[row] = removals[next + 2];
-        price_low[row] = removals[next + 3];
-        size[row] = 0;
-        size_low[row] = 0;
-        next += 4;
-      }
+    for (let next = 0; next < removals.length; next += 4) {
+      const row = removals[next] + 1 + next / 4;
+      action[row] = SET;
+      side[row] = removals[next + 1];
+      price[row] = removals[next + 2];
+      price_low[row] = removals[next + 3];
+      size[row] = 0;
+      size_low[row] = 0;
+    }
+    // Each removal moves up the items after it in its line. Lines end at random, so this has no `if`.
+    for (let row = 1, added = 0; row < length; row++) {
+      added = (added & -Number(line[row] === line[row - 1])) + Number(origins[row] === origins[row - 1]);
       item[row] += added;
     }
     return { length, arrays };

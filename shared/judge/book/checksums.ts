@@ -1,9 +1,9 @@
 import { grown } from "../../base/bytes.js";
-import { highOf, POWERS, SCALE } from "../../model/columns/decimal.js";
+import { POWERS, SCALE, unitsOf } from "../../model/columns/decimal.js";
 import { ASK, BID } from "../../model/tables.js";
 import { SEVERAL } from "../thresholds.js";
 import { MEMO, PRICE_LOW, SIZE, SIZE_LOW, WIDTH } from "./arena.js";
-import { advance, Digits } from "./crc.js";
+import { advance, advanceFar, Digits, GROUP } from "./crc.js";
 import type { Sides } from "./sides.js";
 import { ANY_LEVEL } from "./sides.js";
 
@@ -14,7 +14,8 @@ const SIZE_PLACES = 1;
 const TRIES = 2;
 const STATE = 3;
 
-const GROUP = 1e7;
+/** Below this, rounding a product of doubles gives a count of units exactly. */
+const USUAL_UNITS = 1e14;
 
 const fits = (low: number, places: number): boolean => Number.isInteger(low / POWERS[SCALE - places]);
 
@@ -105,7 +106,7 @@ export class Checksums {
 
   private withSide(key: number, before: number): number {
     if (this.sides.changed[key] & ANY_LEVEL) this.sum(key);
-    return advance(before, this.sums[2 * key + 1]) ^ this.sums[2 * key];
+    return advanceFar(before, this.sums[2 * key + 1]) ^ this.sums[2 * key];
   }
 
   private sum(key: number): void {
@@ -114,13 +115,13 @@ export class Checksums {
     const end = sides.end(key);
     let share = 0;
     let length = 0;
-    for (let at = sides.start(key), left = this.levels; left > 0 && at < end; at++) {
-      if (filled[at] === 0) continue;
-      left--;
+    // Gaps come at random, so they are masked out, which is quicker than skipping them.
+    for (let at = sides.start(key), left = this.levels; left > 0 && at < end; left -= filled[at++]) {
       const memo = 2 * (WIDTH * at + MEMO);
-      if (words[memo + 1] === 0) this.remember(key >> 1, at);
-      share = advance(share, words[memo + 1]) ^ words[memo];
-      length += words[memo + 1];
+      if (words[memo + 1] < filled[at]) this.remember(key >> 1, at);
+      const digits = words[memo + 1] & -filled[at];
+      share = advance(share, digits) ^ (words[memo] & -filled[at]);
+      length += digits;
     }
     sums[2 * key] = share;
     sums[2 * key + 1] = length;
@@ -137,19 +138,21 @@ export class Checksums {
       const precision = state[STATE * instrument + (isPrice ? PRICE_PLACES : SIZE_PLACES)];
       // A number with more places than the precision keeps them all, so that it cannot pass for a shorter one.
       const places = fits(low, precision) ? precision : SCALE;
-      const lower = low / POWERS[SCALE - places];
-      const high = value < 99 ? 0 : highOf(value, low);
-      // `low` holds the decimal places and two digits more.
-      const width = high > 0 ? places + 2 : 0;
-      const upper = Math.floor(lower / GROUP);
-      digits.prepend((lower - upper * GROUP) | 0, upper > 0 ? 7 : Math.min(7, width));
-      digits.prepend(upper | 0, width - 7);
-      if (high === 0) continue;
-      const top = Math.floor(high / GROUP);
-      digits.prepend((high - top * GROUP) | 0, top > 0 ? 7 : 0);
-      digits.prepend(top | 0, 0);
+      const units = Math.floor(value * POWERS[places] + 0.5);
+      if (units >= USUAL_UNITS) {
+        this.prependLong(unitsOf(value, low) / 10n ** BigInt(SCALE - places));
+        continue;
+      }
+      const upper = Math.floor(units / GROUP) | 0;
+      digits.prepend((units - upper * GROUP) | 0, upper > 0);
+      if (upper > 0) digits.prepend(upper, false);
     }
     words[2 * (WIDTH * at + MEMO)] = digits.share;
     words[2 * (WIDTH * at + MEMO) + 1] = digits.length;
+  }
+
+  private prependLong(units: bigint): void {
+    const group = BigInt(GROUP);
+    for (let rest = units; rest > 0n; rest /= group) this.digits.prepend(Number(rest % group), rest >= group);
   }
 }
