@@ -1,17 +1,14 @@
 #!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { codeOf, messageOf } from "../shared/base/errors.js";
+import { setEngineFlags } from "./engine-flags.js";
 import "./flags/operating.js";
 import "./flags/captures.js";
 import "./flags/research.js";
 import { program } from "./program.js";
 import { EXIT, plain } from "./terminal.js";
 
-// By default V8 optimises hundreds of parquet-wasm's functions that one command uses too little to pay for it.
-setFlagsFromString("--wasm-tiering-budget=200000000");
-// The heap is small and the columns lie outside it, so by default V8 collects all of it several times a second.
-setFlagsFromString("--heap-growing-percent=300");
+setEngineFlags("atStart");
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error) => {

@@ -1,5 +1,6 @@
 import { Command, type Option } from "commander";
 import { PRODUCT_VERSION } from "../shared/base/version.js";
+import { setEngineFlags } from "./engine-flags.js";
 import { commonOptions, type WorkspaceOptions, withOwnConfig } from "./options.js";
 import { plain } from "./terminal.js";
 
@@ -39,5 +40,7 @@ export const withThreads =
   (load: Load): Load =>
   async () => {
     await (await import("./threads.js")).workers.start();
-    return load();
+    const loaded = await load();
+    setEngineFlags("onceLoaded");
+    return loaded;
   };

@@ -1,7 +1,7 @@
-import { setFlagsFromString } from "node:v8";
 import type { EmbeddedContext, StageThreads } from "../functions/embedded.js";
 import type { Delivery } from "../shared/platform/local/queue.js";
 import { Pool } from "../shared/platform/threads/pool.js";
+import { setEngineFlags } from "./engine-flags.js";
 import type { WorkspaceOptions } from "./options.js";
 import type { StageAnswer, StageOrder } from "./stage-thread.js";
 
@@ -12,11 +12,6 @@ import type { StageAnswer, StageOrder } from "./stage-thread.js";
 
 /** Each thread compiles all the code again, which fewer datasets do not pay for. */
 const WORTH_THREADS = 12;
-
-/** Most of a small day's code runs too briefly to pay for being optimised. V8's flag for that changed after Node 20. */
-export const OPTIMISE_LATER = process.versions.node.startsWith("20.")
-  ? "--interrupt-budget=800000"
-  : "--invocation-count-for-turbofan=30000";
 
 export class StagePool implements StageThreads {
   private pool: Pool | undefined;
@@ -32,8 +27,8 @@ export class StagePool implements StageThreads {
   async run(context: EmbeddedContext, delivery: Delivery, here: () => Promise<void>): Promise<void> {
     const { bus } = context.platform;
     if (!this.pool && this.count > 0 && bus.backlog >= WORTH_THREADS) {
-      setFlagsFromString(OPTIMISE_LATER);
-      this.pool = new Pool(this.count, "cli/stage-thread.js");
+      setEngineFlags("forBackfill");
+      this.pool = new Pool(this.count, { entry: "cli/stage-thread.js" });
     }
     const isJudging = delivery.stage === "validate";
     // Only the main thread has others to decode for it, so it keeps the judging of one day.

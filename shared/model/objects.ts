@@ -19,14 +19,8 @@ export const readBytes = (store: ObjectReader, object: ObjectInfo, range?: ByteR
   joined(store.read(object, range), range ? range.end - range.start : object.size);
 
 /** Chunks of at most `size` bytes in all, in a buffer of their own that can move to another thread. */
-export const joined = (chunks: AsyncIterable<Uint8Array>, size: number): Promise<Buffer<ArrayBuffer>> =>
-  joinInto(Buffer.allocUnsafeSlow(size), chunks);
-
-/** Puts chunks end to end at the start of `bytes`, and returns that part of it. */
-export async function joinInto<B extends ArrayBufferLike>(
-  bytes: Buffer<B>,
-  chunks: AsyncIterable<Uint8Array>,
-): Promise<Buffer<B>> {
+export async function joined(chunks: AsyncIterable<Uint8Array>, size: number): Promise<Buffer<ArrayBuffer>> {
+  const bytes = Buffer.allocUnsafeSlow(size);
   let length = 0;
   for await (const chunk of chunks) {
     copyInto(bytes, length, chunk);

@@ -1,5 +1,4 @@
 import { BufferPool } from "../base/buffer-pool.js";
-import { expectReleases, release } from "../base/release.js";
 import type { InstrumentRow } from "../judge/facts/instruments.js";
 import type { Names } from "../model/columns/names.js";
 import type { PackedRows } from "../model/columns/rows.js";
@@ -33,7 +32,6 @@ export class PartWriter extends Gatherer {
     partRows = PART_ROWS,
   ) {
     super(partRows);
-    expectReleases();
   }
 
   async finish(incidents: readonly Incident[], instruments: readonly InstrumentRow[]): Promise<StagedPart[]> {
@@ -72,7 +70,6 @@ export class PartWriter extends Gatherer {
     buffers.give(pooled);
     const { table, rows } = part;
     const object = await this.store.write(name, bytes, null);
-    release(bytes.buffer);
     this.staged.push({ table, index, rows: rows.length, object, crc32, digest });
   }
 }

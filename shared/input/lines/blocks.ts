@@ -1,22 +1,18 @@
 import { BufferPool } from "../../base/buffer-pool.js";
 import { copyInto } from "../../base/bytes.js";
 import { MAX_LINE_BYTES } from "../../model/limits.js";
-import { joinInto } from "../../model/objects.js";
 import { NEWLINE, PADDING } from "../json/tokens.js";
 import { DamagedFile } from "./damage.js";
-import { gunzipInto, inflate, type Stored } from "./decompress.js";
+import { inflate, type Room, type Stored } from "./decompress.js";
 
 export const BLOCK_BYTES = 2 ** 22;
-const SMALL_TEXT_BYTES = 2 ** 25;
 
 /** Files that are read side by side have smaller blocks, so that together they take no more memory. */
 export const SMALL_BLOCK_BYTES = 2 ** 17;
 
-const blockBuffers = new BufferPool(BLOCK_BYTES + PADDING);
+/** Text is unpacked in place, and runs on past the end of its block. */
+const blockBuffers = new BufferPool(2 * BLOCK_BYTES);
 const smallBuffers = new BufferPool(SMALL_BLOCK_BYTES + PADDING);
-/** For a small file as it is stored, and for its whole text. */
-const storedBuffers = new BufferPool(2 ** 23);
-const textBuffers = new BufferPool(SMALL_TEXT_BYTES + BLOCK_BYTES + PADDING);
 
 /** Whole lines, in shared memory. */
 export interface Block {
@@ -30,25 +26,34 @@ export interface Block {
 
 /** For each block in turn, once nothing reads it. */
 export function recycle({ bytes, isLast }: Block): void {
-  if (isLast) for (const buffers of [blockBuffers, smallBuffers, textBuffers]) buffers.give(bytes);
+  if (isLast) for (const buffers of [blockBuffers, smallBuffers]) buffers.give(bytes);
 }
 
 /** Cuts text into blocks. Where the cuts fall depends on the text alone, not on how it arrived. */
 class Cutter {
+  /** A pooled buffer from the open block on, with text up to `filled`. */
+  private bytes: Buffer;
+  private filled = 0;
   private capacity: number;
-  private readonly usual: number;
 
-  /** `bytes` is a pooled buffer from the open block on, with text up to `filled`. */
   constructor(
-    private bytes: Buffer,
-    private filled: number,
-    private readonly buffers = blockBuffers,
+    private readonly usual: number,
+    private readonly buffers: BufferPool,
   ) {
-    this.usual = buffers.bytes - PADDING;
-    this.capacity = this.usual;
+    this.bytes = buffers.take();
+    this.capacity = usual;
   }
 
+  readonly room: Room = () => ({
+    memory: this.bytes.subarray(this.filled, -PADDING),
+    wanted: this.capacity - this.filled,
+  });
+
   *add(chunk: Uint8Array): Generator<Block> {
+    if (chunk.buffer === this.bytes.buffer) {
+      this.filled += chunk.length;
+      return yield* this.cut();
+    }
     for (let at = 0; at < chunk.length; ) {
       const piece = chunk.subarray(at, at + this.capacity - this.filled);
       copyInto(this.bytes, this.filled, piece);
@@ -79,7 +84,7 @@ class Cutter {
       }
       this.capacity = Math.min(MAX_LINE_BYTES, Math.max(this.usual, 2 * begun));
       this.filled = filled - length;
-      const needed = Math.max(this.capacity, this.filled) + PADDING;
+      const needed = Math.max(this.capacity, this.filled) + this.buffers.bytes - this.usual;
       const isLast = length + needed > bytes.length;
       this.bytes = bytes.subarray(length);
       if (isLast) {
@@ -93,27 +98,13 @@ class Cutter {
 
 /** A stored file's text, in blocks. */
 export async function* blocksOf(stored: Stored, isSmall = false): AsyncGenerator<Block> {
-  const buffers = isSmall ? smallBuffers : blockBuffers;
-  const cutter = new Cutter(buffers.take(), 0, buffers);
+  const cutter = isSmall ? new Cutter(SMALL_BLOCK_BYTES, smallBuffers) : new Cutter(BLOCK_BYTES, blockBuffers);
+  const texts = isSmall ? inflate(stored, SMALL_BLOCK_BYTES / 16) : inflate(stored, undefined, cutter.room);
   try {
-    for await (const chunk of inflate(stored, isSmall ? SMALL_BLOCK_BYTES / 16 : undefined)) yield* cutter.add(chunk);
+    for await (const chunk of texts) yield* cutter.add(chunk);
   } catch (error) {
     if (error instanceof DamagedFile) yield* cutter.finish();
     throw error;
   }
   yield* cutter.finish();
-}
-
-/** The same blocks, but a small file is gunzipped whole, and cut where it lies. */
-export async function* blocksAtOnce(file: Stored & { chunks: AsyncIterable<Uint8Array> }): AsyncGenerator<Block> {
-  if (file.object.size > storedBuffers.bytes) return yield* blocksOf(file);
-  const stored = await joinInto(storedBuffers.take(), file.chunks);
-  const pooled = textBuffers.take();
-  const length = await gunzipInto(pooled.subarray(0, SMALL_TEXT_BYTES), stored);
-  if (length === undefined) {
-    textBuffers.give(pooled);
-    yield* blocksOf({ ...file, chunks: [stored] });
-  }
-  storedBuffers.give(stored);
-  if (length !== undefined) yield* new Cutter(pooled, length).finish();
 }

@@ -16,8 +16,8 @@ export class DamagedFile extends Error {
 
 /** Turns a file's stored bytes into its text. */
 export interface Decompressor {
-  /** Undefined ends the input. A chunk holds until the next one is asked for. */
-  feed(piece: Uint8Array | undefined): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  /** Undefined ends the input. A chunk holds until the next one is asked for, and may lie at the start of `memory`. */
+  feed(piece: Uint8Array | undefined, memory?: Buffer): AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
   close(): void;
 }
 

@@ -2,6 +2,7 @@ import { finished } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { bufferOf } from "../../base/bytes.js";
 import { codeOf, messageOf } from "../../base/errors.js";
+import { sumOf } from "../../base/numbers.js";
 import { EXPANSION_ALLOWANCE, MAX_EXPANSION } from "../../model/limits.js";
 import type { ObjectInfo, ObjectReader } from "../../model/store.js";
 import { DamagedFile, type Decompressor } from "./damage.js";
@@ -22,13 +23,17 @@ export function memberStartOf(start: Uint8Array): RegExp | undefined {
   return ZSTD_MAGIC.test(bufferOf(start).toString("hex", 0, 4)) ? ZSTD_FRAME : undefined;
 }
 
-async function decompressorFor(start: Uint8Array, size: number): Promise<Decompressor | undefined> {
+async function decompressorFor(start: Uint8Array): Promise<Decompressor | undefined> {
   const member = memberStartOf(start);
-  return member === GZIP_MEMBER ? new Gunzipper(size) : member && (await import("./zstd.js")).openZstd();
+  return member === GZIP_MEMBER ? new Gunzipper() : member && (await import("./zstd.js")).openZstd();
 }
 
 /** Small enough that one piece cannot expand to more than memory holds. */
 const PIECE_BYTES = 128 * 1024;
+const MOST_TEXT_AT_ONCE = 1100 * PIECE_BYTES;
+
+/** Where the reader wants the next text, and how many bytes of it. `memory` is somewhat longer than that. */
+export type Room = () => { memory: Buffer; wanted: number };
 
 export const isZip = (start: Uint8Array): boolean => bufferOf(start).toString("hex", 0, 4) === "504b0304";
 
@@ -48,13 +53,15 @@ export const storedOf = (store: ObjectReader, object: ObjectInfo): Stored => ({
 /**
  * A file's text, decompressed if its first bytes say so: the name is not trusted, and no line starts with those.
  * Everything before a cut is handed on before the cut is reported. A chunk holds until the next one is asked for.
+ * With `room`, gzip is unpacked straight into the reader's memory, and as many pieces at once as will fill it.
  */
 export async function* inflate(
   { chunks, store, object }: Stored,
   pieceBytes = PIECE_BYTES,
+  room?: Room,
 ): AsyncGenerator<Uint8Array> {
   let codec: Decompressor | undefined;
-  let [bytesIn, bytesOut, isUnzipped] = [0, 0, false];
+  let [bytesIn, bytesOut, pieces, isUnzipped] = [0, 0, 1, false];
   async function* limited(texts: ReturnType<Decompressor["feed"]>, stored: number): AsyncGenerator<Uint8Array> {
     for await (const text of texts) {
       yield text;
@@ -65,68 +72,62 @@ export async function* inflate(
   }
   try {
     for await (const chunk of chunks) {
-      if (bytesIn === 0) codec = await decompressorFor(chunk, Math.min(object.size, pieceBytes));
+      if (bytesIn === 0) codec = await decompressorFor(chunk);
       // The chunks of a zip file are still taken, since the caller may count and hash them.
       if (bytesIn === 0 && isZip(chunk)) {
         isUnzipped = true;
         yield* limited((await import("./zip.js")).unzip(store, object), object.size);
       }
       if (!codec && !isUnzipped) yield chunk;
-      for (let at = 0; codec && at < chunk.length; at += pieceBytes) {
-        const piece = chunk.subarray(at, at + pieceBytes);
-        yield* limited(codec.feed(piece), bytesIn + at + piece.length);
+      for (let at = 0; codec && at < chunk.length; at += pieces * pieceBytes) {
+        const into = codec instanceof Gunzipper ? room?.() : undefined;
+        pieces = into && bytesOut > 0 ? Math.ceil((into.wanted * (bytesIn + at)) / bytesOut / pieceBytes) : 1;
+        const piece = chunk.subarray(at, at + pieces * pieceBytes);
+        yield* limited(codec.feed(piece, into?.memory), bytesIn + at + piece.length);
       }
       bytesIn += chunk.length;
     }
+    pieces = 1;
     if (codec) yield* codec.feed(undefined);
+  } catch (error) {
+    if (!(error instanceof DamagedFile) || pieces === 1) throw error;
+    // zlib gives no text of a turn that fails, so the file is read again, a piece at a time.
+    for await (const text of inflate(storedOf(store, object), pieceBytes)) {
+      if (bytesOut < text.length) yield text.subarray(Math.max(0, bytesOut));
+      bytesOut -= text.length;
+    }
   } finally {
     codec?.close();
   }
 }
 
-/**
- * Gunzips a whole file into `output`, in one turn of one of zlib's threads, and returns the text's length. That is much
- * quicker than handing over piece after piece. Undefined unless the file is sound, and its text fits and is as long as
- * its trailer says: `inflate` then gives the lines before any damage, and names it.
- */
-export async function gunzipInto(output: Buffer, stored: Buffer): Promise<number | undefined> {
-  const length = stored.length > 4 && stored[0] === GZIP_MAGIC ? stored.readUInt32LE(stored.length - 4) : 0;
-  if (length === 0 || length >= output.length) return undefined;
-  // There is no option for where zlib writes, and fresh memory for each file would have to be copied and collected.
-  // A release of Node without these fields would cost time, and change no result.
-  const engine = Object.assign(createGunzip(), { _outBuffer: output, _chunkSize: length + 1 });
-  let isWhole = false;
-  engine.on("data", (text: Buffer) => {
-    isWhole = text.buffer === output.buffer && text.length === length;
-    if (!isWhole) engine.destroy();
-  });
-  const isSound = await finished(engine.end(stored)).then(
-    () => isWhole && engine.bytesWritten === stored.length,
-    () => false,
-  );
-  return isSound ? length : undefined;
-}
-
 class Gunzipper implements Decompressor {
-  private readonly stream;
-  private readonly failure: Promise<unknown>;
+  private readonly stream = createGunzip();
+  private readonly failure = finished(this.stream).catch((error: unknown) => error);
   private readonly output: Uint8Array[] = [];
+  private own = Buffer.alloc(0);
   private bytesIn = 0;
 
-  constructor(size: number) {
-    this.stream = createGunzip({ chunkSize: 2 ** 14 + 12 * size });
-    this.stream.on("data", (chunk: Buffer) => this.output.push(chunk));
-    this.failure = finished(this.stream).catch((error: unknown) => error);
+  constructor() {
+    this.stream.on("data", (chunk: Buffer) => {
+      this.output.push(chunk);
+      if (sumOf(this.output.map(({ length }) => length)) > MOST_TEXT_AT_ONCE) this.stream.destroy();
+    });
   }
 
   close(): void {
     this.stream.destroy();
   }
-  async *feed(piece: Uint8Array | undefined): AsyncGenerator<Uint8Array> {
+
+  async *feed(piece: Uint8Array | undefined, memory?: Buffer): AsyncGenerator<Uint8Array> {
     const { stream } = this;
     this.bytesIn += piece?.length ?? 0;
-    // The last piece's text is done with, so zlib may write over it. See `gunzipInto`.
-    Object.assign(stream, { _outOffset: 0 });
+    const usual = 2 ** 14 + 12 * (piece?.length ?? 0);
+    if (!memory && this.own.length < usual) this.own = Buffer.allocUnsafeSlow(usual);
+    // There is no option for where zlib writes, and fresh memory for each piece would have to be copied and collected.
+    // A release of Node without these fields would cost time, and change no result.
+    const output = memory ?? this.own;
+    Object.assign(stream, { _outBuffer: output, _outOffset: 0, _chunkSize: output.length });
     // A write that fails never calls back.
     const error = await new Promise<unknown>((resolve) => {
       this.failure.then(resolve);

@@ -7,15 +7,15 @@ import type { ColumnArray } from "../../model/columns/rows.js";
 import type { DecodedLines } from "../decode/line-decoder.js";
 import type { DataFile, SourceRequest } from "../source.js";
 import { decodeLinesTask } from "../tasks.js";
-import { BLOCK_BYTES, type Block, blocksAtOnce, blocksOf, recycle, SMALL_BLOCK_BYTES } from "./blocks.js";
+import { BLOCK_BYTES, type Block, blocksOf, recycle, SMALL_BLOCK_BYTES } from "./blocks.js";
 import { DamagedFile, type DamageKind } from "./damage.js";
 import { inRanges } from "./head.js";
 import type { Surveyed } from "./survey.js";
 
 /** How many of a file's blocks are decompressed ahead of the decoders. */
-const BLOCKS_AHEAD = 4;
+const BLOCKS_AHEAD = 2;
 /** How many the decoders have in hand. */
-const decodedAhead = (threads: number): number => Math.max(8, 2 * threads);
+const decodedAhead = (threads: number): number => 4 + threads;
 
 /** For a block's columns. */
 const outputs = new BufferPool(3 * BLOCK_BYTES);
@@ -71,8 +71,7 @@ export class FileLines {
   ) {
     const { file } = surveyed;
     const stored = { chunks: storedBytes(file, pass, isCrowded), store: pass.store, object: file.object };
-    const blocks = isCrowded || pass.workers.threads > 2 ? blocksOf(stored, isCrowded) : blocksAtOnce(stored);
-    this.blocks = new ReadAhead(blocks, isCrowded ? 1 : BLOCKS_AHEAD);
+    this.blocks = new ReadAhead(blocksOf(stored, isCrowded), isCrowded ? 1 : BLOCKS_AHEAD);
     this.outputs = isCrowded ? smallOutputs : outputs;
   }
 

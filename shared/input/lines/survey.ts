@@ -65,7 +65,11 @@ export function survey(
 ): Promise<Surveyed[]> {
   const tryAs = trialsOf(venue);
   return mapConcurrently([...files.entries()], PARALLEL_REQUESTS, async ([index, file]) => {
-    const lines = await readHead(store, file.object, (some) => some.size === NUMBERED_LINES && [...some].every(hasStamps));
+    const lines = await readHead(
+      store,
+      file.object,
+      (some) => some.size === NUMBERED_LINES && [...some].every(hasStamps),
+    );
     const isNumbered = most(lines, (line) => line.includes('"_nats_seq"'));
     const head = { name: file.name, lines: isNumbered ? lines.slice(0, NUMBERED_LINES) : lines };
     const guesses = guessesFor(head, venue, reading);

@@ -146,7 +146,9 @@ export class ExchangeSequences {
       });
     const sorted = this.newest.subarray(0, this.marked).toSorted();
     const slots = sorted.filter((slot, at) => slot !== sorted[at - 1]);
-    const frames = new Int32Array(2 * slots.length).map((_, at) => (at % 2 ? this.marks[slots[at >> 1]] : slots[at >> 1]));
+    const frames = new Int32Array(2 * slots.length).map((_, at) =>
+      at % 2 ? this.marks[slots[at >> 1]] : slots[at >> 1],
+    );
     return { scopes, frames: packNumbers(frames) };
   }
 

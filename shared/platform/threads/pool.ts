@@ -1,4 +1,8 @@
+import type { ResourceLimits } from "node:worker_threads";
 import type { Piscina } from "piscina";
+
+/** Tasks make few objects, and Node 24 would let each thread fill 100 MB with them. */
+const FOR_TASKS = { entry: "shared/platform/threads/thread.js", resourceLimits: { maxYoungGenerationSizeMb: 6 } };
 
 /** Some worker threads, and how much they have in hand. */
 export class Pool {
@@ -8,7 +12,7 @@ export class Pool {
   /** `entry` is the threads' module, from the root of the built code. */
   constructor(
     private readonly threads: number,
-    entry = "shared/platform/threads/thread.js",
+    { entry, resourceLimits }: { entry: string; resourceLimits?: ResourceLimits } = FOR_TASKS,
   ) {
     this.piscina = import("piscina").then(
       ({ Piscina }) =>
@@ -20,6 +24,7 @@ export class Pool {
           // A thread has its next tasks in hand, so it does not wait while the main thread folds a batch.
           concurrentTasksPerWorker: 12,
           recordTiming: false,
+          resourceLimits,
         }),
     );
   }
