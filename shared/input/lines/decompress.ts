@@ -30,6 +30,7 @@ async function decompressorFor(start: Uint8Array): Promise<Decompressor | undefi
 
 /** Small enough that one piece cannot expand to more than memory holds. */
 const PIECE_BYTES = 128 * 1024;
+/** More than one piece can give, since deflate packs at most 1,032 bytes into one. */
 const MOST_TEXT_AT_ONCE = 1100 * PIECE_BYTES;
 
 /** Where the reader wants the next text, and how many bytes of it. `memory` is somewhat longer than that. */
@@ -107,11 +108,13 @@ class Gunzipper implements Decompressor {
   private readonly output: Uint8Array[] = [];
   private own = Buffer.alloc(0);
   private bytesIn = 0;
+  private isFlooded = false;
 
   constructor() {
     this.stream.on("data", (chunk: Buffer) => {
       this.output.push(chunk);
-      if (sumOf(this.output.map(({ length }) => length)) > MOST_TEXT_AT_ONCE) this.stream.destroy();
+      this.isFlooded = sumOf(this.output.map(({ length }) => length)) > MOST_TEXT_AT_ONCE;
+      if (this.isFlooded) this.stream.destroy();
     });
   }
 
@@ -135,6 +138,7 @@ class Gunzipper implements Decompressor {
       else stream.end();
     });
     yield* this.output.splice(0);
+    if (this.isFlooded) throw new DamagedFile("it unpacks to too much at once");
     if (error) {
       // A member's header is read only once the member before has matched its checksum.
       const isCut = codeOf(error) === "Z_BUF_ERROR" || /header|method/.test(messageOf(error));

@@ -187,6 +187,28 @@ test("a number of 16 digits or more is the nearest double, or an exact decimal",
   holds("decimal", LONG, String, (text) => scaled(text, 12, 10n ** 28n));
 });
 
+test("generated code reads doubles as they are printed, and leaves what is no number to the plain path", () => {
+  const printed = many(5000, (dice) => `${pick(dice, ["", "-"])}${dice(1e9) / (1 + dice(1e9)) / 10 ** dice(12)}`);
+  const odd = [
+    "0",
+    "-0.0",
+    "-0e-7",
+    "1E-5",
+    "1e-05",
+    "2.5e-123",
+    "1e+3",
+    "1e3",
+    "9007199254740993",
+    `0.${"3".repeat(40)}`,
+  ];
+  const broken = ["1e-", "1e", "1.e-5", "1e-x", "01e-5", "-", "1e--5"];
+  // Each is the first of its kind that the function meets.
+  for (const last of [...odd, ...broken]) {
+    const texts = [...printed.slice(0, last === "0" ? undefined : 40), last];
+    holds("double", texts, String, (text) => (broken.includes(text) ? undefined : JSON.parse(text)));
+  }
+});
+
 test("a bad message leaves the same names behind, however often its layout has been seen", () => {
   const instrument = wire.required(wire.name("name"));
   const price = wire.required(wire.decimalString("price"));
