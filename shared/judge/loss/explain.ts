@@ -96,9 +96,11 @@ export function gapLosses(
   };
   const lost = counted.filter((gap) => !placeOf(gap) && !(areFrames && gap.missing > 0 && !gap.isExplained));
   return [
-    ...lost.map((gap) =>
-      loss(gap, gap, describeGap(names, gap), { books: "unharmed", cause: causeOf(gap)?.cause ?? "sequence_gap" }),
-    ),
+    ...lost.map((gap) => {
+      // A subscription's numbers start again after any drop, however short.
+      const shown = gap.missing === 0 && gap.run.scope.instrument < 0 ? "reconnect" : "sequence_gap";
+      return loss(gap, gap, describeGap(names, gap), { books: "unharmed", cause: causeOf(gap)?.cause ?? shown });
+    }),
     ...pausesInGaps(facts, areFrames ? counted.filter(({ isExplained }) => isExplained) : counted, unusual),
     ...lastMessages(facts, sequences, areFrames ? [] : unexplained).map((step) => {
       const detail = `${labelOf(names, step.run.scope)}: many messages were being lost, and no later number has come`;
