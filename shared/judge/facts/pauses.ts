@@ -82,11 +82,14 @@ export class Pauses {
     return { start, end, length: end - start, ...this.pace(this.indexAt((start + end) / 2)) };
   }
 
-  /** The same for a part of the messages, which come `meanGap` apart. When the whole slows down, so may the part. */
-  ofPart(window: Window, meanGap: number): PacedPause {
-    const pause = this.at(window);
-    const slowdown = Math.max(1, (pause.usual * this.runs.length) / (this.span.end - this.span.start));
-    return { ...pause, usual: slowdown * meanGap, mean: meanGap };
+  /**
+   * The same for a part of the messages, which come `meanGap` apart. When the whole slows down, so may the part. That
+   * is measured outside the window, since inside it the whole is slower by the very lack of the part.
+   */
+  ofPart({ start, end }: Window, meanGap: number): PacedPause {
+    const { usual } = this.pace(this.indexAt(start), PACE_WINDOW, this.indexAt(end));
+    const slowdown = Math.max(1, (usual * this.runs.length) / (this.span.end - this.span.start));
+    return { start, end, length: end - start, usual: slowdown * meanGap, mean: meanGap };
   }
 
   atLeast(least: number, reach = PACE_WINDOW): PacedPause[] {
@@ -101,8 +104,8 @@ export class Pauses {
   }
 
   /** The pace before a pause or after it, whichever is slower, since a market slows down into its quiet hours. */
-  pace(index: number, reach = PACE_WINDOW): Pace {
-    const sides = [-1, 1].map((step) => this.side(index, step, reach));
+  pace(index: number, reach = PACE_WINDOW, last = index): Pace {
+    const sides = [this.side(index, -1, reach), this.side(last, 1, reach)];
     const known = sides.filter(({ beats }) => beats >= TELLING);
     const paces: Pace[] = index === 0 && this.opening ? [...known, this.opening] : known;
     const [slower] = paces.sort((a, b) => b.usual - a.usual);

@@ -101,6 +101,11 @@ export function gapLosses(
       const shown = gap.missing === 0 && gap.run.scope.instrument < 0 ? "reconnect" : "sequence_gap";
       return loss(gap, gap, describeGap(names, gap), { books: "unharmed", cause: causeOf(gap)?.cause ?? shown });
     }),
+    ...sequences.jumps.flatMap((step) => {
+      const cause = step.skips && !placeOf(step) ? causeOf(step)?.cause : undefined;
+      const detail = `${labelOf(names, step.run.scope)}: updates are missing before a snapshot, and had long been overdue`;
+      return cause ? loss(step, step, detail, { books: "unharmed", cause }) : [];
+    }),
     ...pausesInGaps(facts, areFrames ? counted.filter(({ isExplained }) => isExplained) : counted, unusual),
     ...lastMessages(facts, sequences, areFrames ? [] : unexplained).map((step) => {
       const detail = `${labelOf(names, step.run.scope)}: many messages were being lost, and no later number has come`;

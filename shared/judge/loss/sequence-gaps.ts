@@ -68,8 +68,8 @@ export class SequenceGaps {
   readonly breaks: Step[] = [];
   /** Signs of a new connection: a subscription's numbers start again, or another takes its place. */
   readonly restarts: (Sign & { since: number })[] = [];
-  /** The long pauses across which numbers did not go on. */
-  private readonly jumps: Step[] = [];
+  /** The long pauses across which numbers did not go on. One that `skips` ends in a snapshot from past the next update. */
+  readonly jumps: (Step & { skips: boolean })[] = [];
   private gaps = 0;
   private collisions = 0;
   private readonly tableBits: number[];
@@ -199,8 +199,9 @@ export class SequenceGaps {
     const found = isBridged
       ? { run, start, end: run.snapshotTime, line: run.snapshotLine }
       : { run, start, end: this.facts.clock.times[line], line: firstLine + line };
-    if (found.end - found.start >= LEAST_SILENCE && this.jumps.length < MOST_LOSSES) this.jumps.push(found);
     const { recurs } = this.facts.context.venue.messages[sequences.type[row]];
+    if (found.end - found.start >= LEAST_SILENCE && this.jumps.length < MOST_LOSSES)
+      this.jumps.push({ ...found, skips: mode === RESTART && step > 1 && !recurs });
     if (!(scope.tables & BOOK) || (mode === RESTART && !(recurs && step > 1))) return;
     if (!isBridged) this.traces.add(line, scope.id);
     if (run.lastBreak && this.breaks.length >= MOST_LOSSES) run.lastBreak.line = found.line;

@@ -225,6 +225,25 @@ describe("a thin part of a stream that is still until a short reconnect", () => 
 });
 
 test.each([
+  ["it alone is subscribed to again", false],
+  ["the whole socket reconnects", true],
+])("a book that carries the stream is not excused by its own absence, if %s", async (_, isOfAll) => {
+  const book = (product_id, step, lost, comesAnew) => {
+    const updates = each(step, (at, n) => ({ ...futures.level(1000 * at, "buy", 4, at, { product_id }), seq: n + 2 }));
+    const snapshot = (at, seq) => [at, { ...futures.snapshot(1000 * at, [[5, 1]], [[6, 1]], { product_id }), seq }];
+    const again = snapshot(5003, 1 + updates.filter(([at]) => at < 5003).length);
+    return [snapshot(0, 1), ...(comesAnew ? [again] : []), ...outside(updates, lost, 5003)];
+  };
+  const report = await record("kraken-futures", [
+    ...book("PF_A", 150, 5000, isOfAll),
+    ...book("PF_B", 15, 3500, true),
+    ...(isOfAll ? [[5002, { event: "info", version: 1 }]] : []),
+  ]);
+  expect([3000, 3600].map((at) => isLost(report, at, "book", "PF_B"))).toEqual([false, true]);
+  expect(findings(report).usable_share).toBe("warn");
+});
+
+test.each([
   [3_600_000, "pass"],
   [1000, "fail"],
 ])("with no receive times, one trade that comes again after %i ms gives %s", async (later, status) => {
