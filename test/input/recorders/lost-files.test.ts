@@ -37,3 +37,29 @@ it.each([
     expect([isLost(2), isLost(46)]).toEqual([false, false]);
   }
 });
+
+it.each([
+  ["one for each symbol", { btc: [0, 6], eth: [0, 6] }, "eth", [1, 13, 23]],
+  ["one for each connection", { conn1: [0, 6], conn2: [0, 6] }, "conn2", [1, 13, 23]],
+  ["one for each date", { "2026-07-01": [0, 6], "2026-07-02": [6, 12] }, "2026-07-02", []],
+  [
+    "a series for each connection",
+    Object.fromEntries([1, 2].flatMap((n) => [0, 2, 4].map((at) => [`conn${n}-${at}`, [at, at + 2]]))),
+    "conn2-2",
+    [13],
+  ],
+])("an unreadable file lies beside the others or after them, if there is %s", async (_, files, lost, hours) => {
+  const { save, run, folder } = desk();
+  for (const [name, [from, to]] of Object.entries(files)) {
+    const text = textOf(written(TRADES.slice(240 * from, 240 * to)));
+    const bytes = gzipSync(name.startsWith("conn2") ? text.replaceAll("PF_", "PI_") : text);
+    save(`${name}.jsonl.gz`, name === lost ? bytes.fill(255, 10) : bytes);
+  }
+  await run();
+  const damage = (await judge(folder(DATES[0]))).incidents.filter(({ cause }) => cause === "damage");
+  const isLost = (hour: number): boolean => {
+    const time = (DAY_START + hour * HOUR_MS) * 1000;
+    return damage.some(({ ts_start, ts_end }) => ts_start <= time && time <= ts_end);
+  };
+  expect([1, 13, 23].filter(isLost)).toEqual(hours);
+});
