@@ -163,7 +163,8 @@ class Agreement extends AgainstQuotes implements Meter {
     if (!envelopes.isQuoted(id) || (Number.isNaN(bid) && Number.isNaN(ask))) return;
     this.judged++;
     this.judgedOf[id]++;
-    const time = batch.quotes.time[row];
+    const ownTime = batch.quotes.time[row];
+    const time = ownTime || at || Number.NaN;
     const isRepeat = this.standstills.repeats(batch.quotes, row);
     if (!isRepeat) this.dropFlicker(id, at);
     const doubt = this.doubts[id];
@@ -187,9 +188,9 @@ class Agreement extends AgainstQuotes implements Meter {
       return;
     }
     const from = this.agreedAt[id];
-    const spot = spotOf(batch, batch.quotes, row);
+    const spot = { ...spotOf(batch, batch.quotes, row), time };
     const [lowBid, highBid, lowAsk, highAsk] = [bid, bid, ask, ask];
-    const atLatest = time > 0 ? at : this.scan.facts.clock.timeFrom(batch.quotes.line[row]);
+    const atLatest = ownTime > 0 ? at : this.scan.facts.clock.timeFrom(batch.quotes.line[row]);
     this.doubts[id] = { lowBid, highBid, lowAsk, highAsk, at, atLatest, spot, quotes: 1, from, until: time, isRepeat };
   }
 

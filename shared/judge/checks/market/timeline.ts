@@ -16,7 +16,7 @@ export class Timeline implements Meter {
   /** The row in its table. For a top, that is the book row that made it. */
   row = new Int32Array(0);
   instrument = new Int32Array(0);
-  /** Receive time, or else exchange time, or else that of the entry before. */
+  /** Receive time, or else exchange time, or else that of the line before. */
   time = new Float64Array(0);
   /** Not set for a trade. */
   bid = new Float64Array(0);
@@ -31,6 +31,7 @@ export class Timeline implements Meter {
 
   add({ quotes, trades, book, lines: { ts_recv } }: Batch): void {
     const { tops } = this.scan.books;
+    const { times } = this.scan.facts.clock;
     const most = quotes.length + tops.length + trades.length;
     this.kind = grown(this.kind, most);
     for (const name of ["row", "instrument"] as const) this[name] = grown(this[name], most);
@@ -70,7 +71,7 @@ export class Timeline implements Meter {
         instrument[length] = trades.instrument[at];
         own = trades.time[at];
       }
-      clock = ts_recv[line] || own || clock;
+      clock = ts_recv[line] || own || times[line] || clock;
       time[length++] = clock;
     }
     this.length = length;

@@ -138,3 +138,28 @@ test.each([
   ]);
   expect(result.metrics).toMatchObject({ bad, judged: 1 });
 });
+
+test("quotes with no time that stay wrong are an incident, by the times of the lines around them", async () => {
+  const lines = times(60, (n) => [
+    {
+      stream: "ausdt@depth",
+      data: {
+        e: "depthUpdate",
+        E: DAY_START + 4000 * n,
+        s: "AUSDT",
+        U: n + 2,
+        u: n + 2,
+        b: [["100", `${n + 2}`]],
+        a: [],
+      },
+    },
+    {
+      stream: "ausdt@bookTicker",
+      data: { u: n + 2, s: "AUSDT", b: n >= 20 && n < 40 ? "103" : "100", B: `${n + 2}`, a: "110", A: "1" },
+    },
+  ]);
+  const snapshot = { lastUpdateId: 1, bids: [["100", "1"]], asks: [["110", "1"]] };
+  const { incidents } = await judge("binance", [{ stream: "ausdt@depthSnapshot", data: snapshot }, ...lines.flat()]);
+  const span = { ts_start: 1000 * (DAY_START + 76_000) + 1, ts_end: 1000 * (DAY_START + 160_000) - 1 };
+  expect(incidents.filter(({ instrument }) => instrument === "AUSDT")).toMatchObject([span, span]);
+});
