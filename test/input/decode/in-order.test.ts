@@ -162,9 +162,9 @@ describe("whole books on one channel", () => {
       "ccdod",
     ],
     [
-      "a grouped book that begins later shows with its second pair",
+      "a grouped book that begins later is doubted at once, and set aside from its second pair",
       [book(0, FINE), ...[1, 2, 3].flatMap((ms) => [book(ms, FINE), book(ms, GROUPED)])],
-      "ddddodo",
+      "ddSdodo",
     ],
     ["two that cannot be told apart", [book(0, FINE), book(0, ["2000.1", "2000.7"]), book(1, FINE)], "dSd"],
     [

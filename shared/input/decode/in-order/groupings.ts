@@ -68,5 +68,6 @@ export function groupingOf(groupings: Groupings, depth: number, book: SeenBook):
   const isGrouped = groupings.rival > 0 && book.grid >= groupings.rival && !isSame;
   if (!(twin && isGrouped)) groupings.latest[depth] = { ...book, isGrouped, hasTwin: isSameTime, paired };
   if (isGrouped) return "grouped";
-  return twin && !isSame && !twin.isGrouped ? "ambiguous" : "fine";
+  if (twin) return isSame || twin.isGrouped ? "fine" : "ambiguous";
+  return isSameTime && book.grid > latest.grid ? "ambiguous" : "fine";
 }
