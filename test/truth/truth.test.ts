@@ -34,6 +34,7 @@ it.each([
   ["a lost hour with no numbers and no heartbeats", 170, ["outage", "overlap", "deleted"]],
   ["a file with no readable line", 224, ["zeroed", "corrupt"]],
   ["one symbol's unreadable file, where the names count down", 1304, ["corrupt", "misnamed"]],
+  ["a reconnect whose books come in arrays with no stamp", 1398, ["corrupt", "deleted"]],
 ])("puts in incidents %s", async (_, seed, faults) => {
   const root = tempFolder();
   const schedule = await recordScripts(seed, root);

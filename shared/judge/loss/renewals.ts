@@ -52,13 +52,16 @@ export class Renewals {
   /** Call it before the batch's books are rebuilt. */
   add({ lines, trades }: Batch): void {
     if (!this.fillsSendSnapshots) return;
-    const { times, before } = this.facts.clock;
+    const { times, moves, before } = this.facts.clock;
     const afterPause = new Uint8Array(lines.length);
     let { resumed } = this;
     for (let line = 0, last = before; line < lines.length; last = times[line++]) {
       if (times[line] - last >= ONE_EVENT) resumed = times[line];
       if (times[line] - resumed <= 2 * ONE_EVENT) afterPause[line] = 1;
     }
+    // A line with no time may have come with the next, as an array does that a script could not stamp.
+    for (let line = lines.length - 2; line >= 0; line--)
+      if (moves[line] === 0) afterPause[line] |= afterPause[line + 1];
     Object.assign(this, { afterPause, resumed });
     for (let row = 0; row < trades.length; row++) {
       if (afterPause[trades.line[row]] === 1)
