@@ -12,7 +12,7 @@ import { Gatherer, PART_TEXT_BYTES } from "./gatherer.js";
 import type { StagedPart } from "./staged.js";
 
 /** A part is the unit of memory and of parallel work in normalize and promote. */
-const PART_ROWS = 2 ** 17;
+const PART_ROWS = 100_000;
 /** How many parts are encoded and written while the next ones fill. */
 const PARTS_UNDER_WAY = 2;
 
