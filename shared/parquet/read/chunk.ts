@@ -6,8 +6,8 @@ import { parquetEngine } from "./engine.js";
  * copies, and the garbage, of taking them out as Arrow IPC.
  */
 
-const ARRAY = { length: 0, nullCount: 8, offset: 16, buffers: 40, children: 44, dictionary: 48 };
-const SCHEMA = { format: 0, children: 32, dictionary: 36 };
+const ARRAY = { length: 0, nullCount: 8, offset: 16, buffers: 40, children: 44 };
+const SCHEMA = { format: 0, children: 32 };
 const POINTER = 4;
 
 /** By the first letter of a type's format. `t` is a timestamp, and `d` a decimal, which is given as four words. */
@@ -30,8 +30,6 @@ export interface ChunkColumn {
   values: Values;
   /** For texts: where each starts in `values`, and where the last one ends. */
   offsets: Int32Array;
-  /** Only where a dictionary was asked for. The values are then places in it. */
-  dictionary?: ChunkColumn;
 }
 
 const NO_OFFSETS = new Int32Array(0);
@@ -54,10 +52,8 @@ export class Chunk {
 
   /** The column must be of numbers, times, booleans or texts. */
   column(index: number): ChunkColumn {
-    return this.read(this.item(this.array + ARRAY.children, index), this.item(this.schema + SCHEMA.children, index));
-  }
-
-  private read(array: number, schema: number): ChunkColumn {
+    const array = this.item(this.array + ARRAY.children, index);
+    const schema = this.item(this.schema + SCHEMA.children, index);
     const { memory } = this;
     const length = this.word(array + ARRAY.length);
     const format = String.fromCharCode(this.view.getUint8(this.word(schema + SCHEMA.format)));
@@ -80,9 +76,7 @@ export class Chunk {
     }
     const Numbers = NUMBERS[format as keyof typeof NUMBERS];
     const values = format === "b" ? bits(1) : new Numbers(memory, buffer(1), format === "d" ? 4 * length : length);
-    const texts = this.word(array + ARRAY.dictionary);
-    const dictionary = texts ? this.read(texts, this.word(schema + SCHEMA.dictionary)) : undefined;
-    return { format, length, nullCount, validity, values, offsets: NO_OFFSETS, dictionary };
+    return { format, length, nullCount, validity, values, offsets: NO_OFFSETS };
   }
 
   private item(list: number, n: number): number {

@@ -6,7 +6,6 @@ import { SCHEMA_KEY } from "../schema.js";
 import { reuseScratch, scratch, scratchBytes } from "../scratch.js";
 import type { Column } from "../values.js";
 import { bitAt, type ChunkColumn, chunksOf } from "./chunk.js";
-import { keepingDictionaries } from "./dictionaries.js";
 import { readTable } from "./engine.js";
 
 /** What a canonical file holds, by decoding all of it with a reader that shares no code with its writer. */
@@ -45,8 +44,7 @@ function withoutNulls(words: Int32Array, width: number, validity: Uint8Array, le
 }
 
 function columnOf(read: ChunkColumn): Column | undefined {
-  const { length, nullCount, validity } = read;
-  const { format, values, offsets } = read.dictionary ?? read;
+  const { length, nullCount, validity, format, values, offsets } = read;
   if (nullCount === length) return undefined;
   const [all, levels] = [wordsOf(read), scratchBytes(length).fill(1)];
   const width = all.length / length;
@@ -58,15 +56,12 @@ function columnOf(read: ChunkColumn): Column | undefined {
 export function inspectParquet(bytes: Uint8Array): PartInspection {
   const checksum = sha256(bytes);
   try {
-    const metadata = parquetMetadata(bytes.buffer as ArrayBuffer);
-    const { schema, key_value_metadata } = metadata;
+    const { schema, key_value_metadata } = parquetMetadata(bytes.buffer as ArrayBuffer);
     const columns = schema.slice(1).map(({ name }) => name);
     const [table, version] = key_value_metadata?.find(({ key }) => key === SCHEMA_KEY)?.value?.split("/") ?? [];
     const digest = new Digest();
     let rows = 0;
-    reuseScratch();
-    const file = keepingDictionaries(bytes, metadata);
-    for (const chunk of chunksOf(readTable(file, { batchSize: CHUNK_ROWS }, (decoded) => decoded.intoFFI()))) {
+    for (const chunk of chunksOf(readTable(bytes, { batchSize: CHUNK_ROWS }, (decoded) => decoded.intoFFI()))) {
       for (const [index, name] of columns.entries()) {
         reuseScratch();
         digest.add(name, chunk.rows, columnOf(chunk.column(index)));
