@@ -29,9 +29,9 @@ export function makeDay(name: string, { rotationMinutes = 15, restyle, date = DA
   const folder = join(root, options.feed, "crypto", date);
   if (existsSync(join(folder, MANIFEST))) return { root, folder };
   // Polymarket's feed is mostly books. The others are usually recorded as quotes and trades.
-  const bookShare = options.realistic ? undefined : options.feed === "polymarket" ? 0.9 : 0;
+  const usual = options.feed === "polymarket" ? { bookShare: 0.9 } : { books: options.bookShare !== undefined };
   function* lines() {
-    for (const line of sampleDay({ instruments: 200, bookShare, date, ...options })) {
+    for (const line of sampleDay({ instruments: 200, ...(!options.realistic && usual), date, ...options })) {
       yield restyle ? { ...line, text: restyle(line.text) } : line;
     }
   }

@@ -6,7 +6,11 @@ import { realisticEvents } from "./realistic.js";
 
 export type { DayOptions, SampleLine };
 
-const eventsOf = (plan: Plan, written: () => number) => (plan.realistic ? realisticEvents : plainEvents)(plan, written);
+function* eventsOf(plan: Plan, written: () => number): Generator<MarketEvent> {
+  if (plan.realistic) return yield* realisticEvents(plan, written);
+  for (const event of plainEvents(plan, written))
+    if (plan.books || event.kind === "trade" || event.kind === "quote") yield event;
+}
 
 /** A healthy, made-up day of one feed, or a run of days. The same options always give the same lines. */
 export function sampleDay(options: DayOptions): Generator<SampleLine> {

@@ -3,7 +3,7 @@ import { SAMPLE_VENUES, type SampleFeed } from "./dialects.js";
 
 export { DAY_MS } from "../../shared/sample/plan.js";
 
-/** For a realistic day. */
+/** All but `books` are for a realistic day. */
 interface Quirks {
   /** Markets close on the hour, with no notice, and most give way to new ones. */
   expiring: boolean;
