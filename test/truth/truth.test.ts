@@ -35,6 +35,7 @@ it.each([
   ["a file with no readable line", 224, ["zeroed", "corrupt"]],
   ["one symbol's unreadable file, where the names count down", 1304, ["corrupt", "misnamed"]],
   ["a reconnect whose books come in arrays with no stamp", 1398, ["corrupt", "deleted"]],
+  ["such a reconnect, which brings new markets with old times", 2280, ["outage"]],
 ])("puts in incidents %s", async (_, seed, faults) => {
   const root = tempFolder();
   const schedule = await recordScripts(seed, root);

@@ -314,6 +314,7 @@ export class BookRebuild {
     const isInTurn = scope >= 0 && scope === this.scopes[id];
     // A subscription's numbers show by themselves what it lost.
     const goesOn = isInTurn && (instrument[numbered] < 0 || step[numbered] === 1);
+    this.losses.renewals.firstCame[id] ??= this.facts.clock.timeFrom(line);
     const mayRenew = this.standing[id] >= KNOWN && !goesOn && (!recurs || rules.fillGrace !== undefined);
     const isRenewal = mayRenew && this.losses.renewals.snapshot(batch, line, id, each.came[id], isJoined);
     const heard = goesOn || (isInTurn && step[numbered] === 0) ? batch.firstLine + line : each.line[id];

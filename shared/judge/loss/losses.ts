@@ -77,7 +77,7 @@ export class Losses {
     this.stops = new Stops(facts);
     this.singleTables = new SingleTables(facts, sequences);
 
-    const [ofAll, ofOne] = new Reconnects(facts, sequences, this.gaps).find(marks.signs, this.renewals.bursts());
+    const [ofAll, ofOne] = new Reconnects(facts, sequences, this.gaps).find(marks.signs, this.renewals);
     const shown = [...marks.damage, ...ofAll];
     const certain = [
       ...this.betweenWindows(),

@@ -8,7 +8,7 @@ import { CLOCK_SLACK, MANY, ONE_EVENT, RESUBSCRIBING, SEVERAL, TELLING } from ".
 import type { Sign } from "./line-marks.js";
 import type { Loss } from "./loss.js";
 import { BOOK, lossOf } from "./loss.js";
-import type { Burst } from "./renewals.js";
+import type { Burst, Renewals } from "./renewals.js";
 import type { Gap, SequenceGaps } from "./sequence-gaps.js";
 
 const CAME_ANEW = "a reconnect, after which books came anew";
@@ -38,14 +38,14 @@ export class Reconnects {
   ) {}
 
   /** Returns two lists: the reconnects that took every instrument, and those that took only one. */
-  find(signs: readonly Sign[], bursts: Burst[]): [Loss[], Loss[]] {
+  find(signs: readonly Sign[], renewals: Renewals): [Loss[], Loss[]] {
     const { sequences } = this;
     for (const sign of signs) if (!sign.isRefuted) this.addSign(sign);
     for (const sign of sequences.isMixed ? [] : sequences.restarts) {
       if (!sign.isRefuted && !this.lastIn({ start: sign.since, end: sign.time }, sign.shard)) this.addSign(sign);
     }
-    const liveAt = this.liveBooks();
-    const renewed = withoutPolls(bursts);
+    const liveAt = this.liveBooks(renewals);
+    const renewed = withoutPolls(renewals.bursts());
     for (const burst of renewed) {
       const isKnown = this.lastIn({ start: burst.end - RESUBSCRIBING, end: burst.end });
       const areMost = 2 * burst.books.length > liveAt(burst.end);
@@ -174,11 +174,13 @@ export class Reconnects {
   }
 
   /** Counts the books that are live at a time: known before it, and heard of after it. Ended markets say nothing. */
-  private liveBooks(): (time: number) => number {
+  private liveBooks({ firstCame }: Renewals): (time: number) => number {
     const { log } = this.facts;
     const books = log.named.filter((id) => log.rows(id, "book") > log.liveRows(id, "book") || log.last.seen[id] > 0);
     const spans = books.filter((id) => log.rows(id, "book") > 0).map((id) => ({ id, ...log.span(id, "book") }));
-    const starts = Float64Array.from(spans, ({ id, start }) => (log.last.seen[id] > 0 ? 0 : start)).sort();
+    const starts = Float64Array.from(spans, ({ id, start }) =>
+      log.last.seen[id] > 0 ? 0 : firstCame[id] || start,
+    ).sort();
     const ends = Float64Array.from(spans, ({ end }) => end).sort();
     const before = (times: Float64Array, time: number): number => firstIndex(times.length, (at) => times[at] >= time);
     return (time) => before(starts, time - ONE_EVENT) - before(ends, time - ONE_EVENT);

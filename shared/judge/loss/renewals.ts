@@ -34,6 +34,8 @@ function isOfOneMarket({ length, line, market }: Batch["book"], at: number): boo
 export class Renewals {
   /** Long silences of a trusted book, after which a snapshot had orders that no update had announced. */
   readonly unannounced: (Window & { id: number })[] = [];
+  /** When each book's first snapshot came. Its own time can be that of a change long before. */
+  readonly firstCame: number[] = [];
   private readonly list: Renewal[] = [];
   private readonly fillsSendSnapshots: boolean;
   /** For each line of the current batch: whether the stream had paused just before it. */
