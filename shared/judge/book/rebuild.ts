@@ -284,7 +284,7 @@ export class BookRebuild {
     const { side, line, is_stand_in, is_snapshot } = batch.book;
     const { taken, depths, sides } = this;
     const quiet = { id, start: this.each.came[id], end: this.facts.clock.times[line[from]] };
-    if (quiet.end - quiet.start >= LEAST_STOP && is_snapshot[from] === 1 && this.trust.trusts(id)) {
+    if (quiet.end - quiet.start >= LEAST_STOP && is_snapshot[from] === 1 && this.standing[id] >= KNOWN) {
       if (sides.lacksAny(id, side, levels, from + 1, to)) this.losses.renewals.unannounced.push(quiet);
     }
     if (is_stand_in[from] !== 1 || this.standing[id] !== STAND_IN) this.addSnapshot(batch, id, from);

@@ -96,8 +96,9 @@ export class Clock {
     // A snapshot can bear the time of the book's last change, so its time counts only where that moves the clock on.
     let latest = this.time;
     for (let line = 0, row = 0; line < length; line++) {
-      while (row < book.length && book.line[row] < line) row++;
-      if (Number.isNaN(times[line]) && book.line[row] === line && book.time[row] > latest) times[line] = book.time[row];
+      let newest = latest;
+      for (; row < book.length && book.line[row] === line; row++) if (book.time[row] > newest) newest = book.time[row];
+      if (Number.isNaN(times[line]) && newest > latest) times[line] = newest;
       const behind = latest - times[line];
       if (behind > this.disorder && behind <= CLOCK_SLACK) this.disorder = behind;
       if (times[line] > 0) latest = times[line];

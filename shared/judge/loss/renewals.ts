@@ -32,7 +32,7 @@ function isOfOneMarket({ length, line, market }: Batch["book"], at: number): boo
 
 /** Gathers the snapshots that show a book to have been subscribed to anew. */
 export class Renewals {
-  /** Long silences of a trusted book, after which a snapshot had orders that no update had announced. */
+  /** Long silences of a known book, after which a snapshot had orders that no update had announced. */
   readonly unannounced: (Window & { id: number })[] = [];
   /** When each book's first snapshot came. Its own time can be that of a change long before. */
   readonly firstCame: number[] = [];

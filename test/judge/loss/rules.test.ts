@@ -243,6 +243,41 @@ test.each([
   expect(findings(report).usable_share).toBe("warn");
 });
 
+test("a book with no numbers of its own is lost from its last update, if a reconnect's snapshot shows new orders", async () => {
+  const frame = (type, market_ticker, msg) => ({ type, sid: 1, msg: { market_ticker, ...msg } });
+  const snapshot = (name, price) => frame("orderbook_snapshot", name, { yes_dollars_fp: [[price, "5"]] });
+  const delta = (name) => (at) =>
+    frame("orderbook_delta", name, { price_dollars: "0.40", delta_fp: "1", side: "yes", ts_ms: ms(at) });
+  const lines = [
+    ...["A", "B"].map((name) => [0, snapshot(name, "0.40")]),
+    ...each(20, delta("A")),
+    ...outside(each(20, delta("B")), 2000, 6010),
+    [6010, { type: "subscribed", id: 1, msg: { channel: "orderbook_delta", sid: 1 } }],
+    ...[snapshot("A", "0.40"), snapshot("B", "0.45")].map((again) => [6010, again]),
+  ].toSorted(([a], [b]) => a - b);
+  const restart = lines.findIndex(([at]) => at === 6010);
+  const numbered = lines.map(([at, one], n) => [
+    at,
+    n === restart ? one : { ...one, seq: n < restart ? n + 1 : n - restart },
+  ]);
+  const report = await record("kalshi", numbered);
+  expect(["A", "B"].map((name) => isLost(report, 3000, "book", name))).toEqual([false, true]);
+});
+
+test("a line of several books with no stamp ends a loss at the latest of their times", async () => {
+  const change = (at) => `${ms(at)} ${JSON.stringify(polyChange(at, "1"))}`;
+  const books = (seconds) => JSON.stringify(seconds.map((at, n) => polyBook(at, `${n + 1}`)));
+  const stamp = (line) => line.replace(/^(\d+) \{/, '{"recv_ts":$1,');
+  const lines = [
+    books([0, 0, 0]),
+    ...times(300, (n) => stamp(change(10 * n + 1))),
+    books([3000, 3050, 3020]),
+    ...times(400, (n) => stamp(change(3060 + 10 * n))),
+  ];
+  const report = await judgeDataset({ feed: "polymarket", minutes: 120, lines });
+  expect([2900, 3040, 3100].map((at) => isLost(report, at, "trades"))).toEqual([false, true, false]);
+});
+
 test.each([
   [3_600_000, "pass"],
   [1000, "fail"],
