@@ -34,7 +34,9 @@ function placesOf(name: string, timed: readonly Timed[], { window, pauses }: Fac
   const byTime = timed.toSorted((a, b) => a.start - b.start);
   const alike = seriesOf(name, byTime);
   const run = alike.length > 0 ? alike : byTime;
-  if (!inTurn(run)) return [window];
+  // Names that differ in more than their numbers, as random ones do, can still be one series.
+  const isOtherSeries = alike.length === 0 && new Set(run.map((file) => patternOf(file.name))).size < 2;
+  if (isOtherSeries || !inTurn(run)) return [window];
   const gap = (at: number): Window => {
     const start = run[at - 1]?.end ?? window.start;
     return { start, end: Math.max(start, run[at]?.start ?? window.end) };

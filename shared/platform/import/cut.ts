@@ -12,6 +12,7 @@ import type { SocketWatch } from "../../input/lines/sockets.js";
 import type { Surveyed } from "../../input/lines/survey.js";
 import { baseName } from "../../input/listing/listing.js";
 import { EMPTY, INVALID } from "../../model/batch.js";
+import { readBytes } from "../../model/objects.js";
 import { MARKET_TABLES } from "../../model/tables.js";
 import type { Bookmark } from "./memo.js";
 import type { Part } from "./parts.js";
@@ -61,6 +62,7 @@ export class CaptureCutter {
       if (part.damage === "corrupt") await this.markLines(part);
       else await this.takeLines(part, resumed?.rest);
     }
+    if (this.taken.lines === 0 && this.damage.size > 0 && (await this.isZeroed())) this.damage.add("corrupt");
     const pieces = new Map<string, Piece>();
     let bookmark: Bookmark | undefined;
     for (const [day, writer] of this.writers) {
@@ -74,6 +76,12 @@ export class CaptureCutter {
       if (day === this.day && writer.firstLine !== null) bookmark = { ...body, date, offset: this.taken.pieceStart };
     }
     return { pieces, bookmark, note: this.noteOf(pieces.size > 0, parts.length) };
+  }
+
+  /** A power cut can leave zeros where the lines were. A file that is only cut may never have had a line. */
+  private async isZeroed(): Promise<boolean> {
+    const [first] = await readBytes(this.cutting.pass.store, this.capture.file.object, { start: 0, end: 1 });
+    return first === 0;
   }
 
   private async bareMark(): Promise<Piece> {

@@ -40,6 +40,8 @@ it.each([
 
 it.each([
   ["one for each symbol", { btc: [0, 6], eth: [0, 6] }, "eth", [1, 13, 23]],
+  ["one for each symbol, named by its start", { btc: [0, 5], "eth-2026-06-30": [0, 6] }, "eth-2026-06-30", [1, 13, 23]],
+  ["one of zeros in a series", { a1: [0, 2], a2: [2, 4], a3: [4, 6] }, "a2", [13]],
   ["one for each connection", { conn1: [0, 6], conn2: [0, 6] }, "conn2", [1, 13, 23]],
   ["one for each date", { "2026-07-01": [0, 6], "2026-07-02": [6, 12] }, "2026-07-02", []],
   [
@@ -53,7 +55,7 @@ it.each([
   for (const [name, [from, to]] of Object.entries(files)) {
     const text = textOf(written(TRADES.slice(240 * from, 240 * to)));
     const bytes = gzipSync(name.startsWith("conn2") ? text.replaceAll("PF_", "PI_") : text);
-    save(`${name}.jsonl.gz`, name === lost ? bytes.fill(255, 10) : bytes);
+    save(`${name}.jsonl.gz`, name !== lost ? bytes : lost === "a2" ? bytes.fill(0) : bytes.fill(255, 10));
   }
   await run();
   const damage = (await judge(folder(DATES[0]))).incidents.filter(({ cause }) => cause === "damage");
