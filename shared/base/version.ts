@@ -1,2 +1,2 @@
 /** A test holds this equal to the version in package.json. */
-export const PRODUCT_VERSION = "0.4.0";
+export const PRODUCT_VERSION = "0.4.1";
