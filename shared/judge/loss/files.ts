@@ -30,12 +30,14 @@ function seriesOf(name: string, timed: readonly Timed[]): Timed[] {
  * Where a file with no known time can lie. Files that are named alike may count up, or down as logrotate's do, and then its
  * name points to one gap between them. Otherwise it can lie in any gap, or anywhere if they lie side by side.
  */
-function placesOf(name: string, timed: readonly Timed[], { window, pauses }: Facts): Window[] {
+function placesOf(name: string, timed: readonly Timed[], { window, pauses, clock }: Facts): Window[] {
   const byTime = timed.toSorted((a, b) => a.start - b.start);
   const alike = seriesOf(name, byTime);
   const run = alike.length > 0 ? alike : byTime;
+  // A recorder's numbers would show what is missing from among the lines of the others.
+  const mayBeBeside = !clock.hasRecorderNumbers;
   // Names that differ in more than their numbers, as random ones do, can still be one series.
-  const isOtherSeries = alike.length === 0 && new Set(run.map((file) => patternOf(file.name))).size < 2;
+  const isOtherSeries = mayBeBeside && alike.length === 0 && new Set(run.map((file) => patternOf(file.name))).size < 2;
   if (isOtherSeries || !inTurn(run)) return [window];
   const gap = (at: number): Window => {
     const start = run[at - 1]?.end ?? window.start;
@@ -51,7 +53,8 @@ function placesOf(name: string, timed: readonly Timed[], { window, pauses }: Fac
   // With no series to belong to and no hole to fill, it was written beside the others, unless its name has another date.
   const date = /(20\d\d)\D?(\d\d)\D?(\d\d)/.exec(name.replace(IMPORTED_ENDING, ""))?.slice(1).join("-");
   const isElsewhere = date !== undefined && date !== toDate(window.start);
-  return alike.length < 2 && !isElsewhere && places.every((place) => mayBeLull(pauses.at(place))) ? [window] : places;
+  const isLoose = mayBeBeside && alike.length < 2 && !isElsewhere;
+  return isLoose && places.every((place) => mayBeLull(pauses.at(place))) ? [window] : places;
 }
 
 /** The losses of files that are cut, absent or short of lines. `torn` are the files with a line that could not be read. */
