@@ -62,7 +62,7 @@ it("runs each function from the bundle under its config, with production depende
   const NEEDED_BY = {
     "/@google-cloud/monitoring/": ["discover", "validate"],
     "/parquet-wasm/": ["promote"],
-    "/wasm-zstd/": ["normalize", "promote"],
+    "/wasm-zstd/": ["validate", "promote"],
     "/functions/validate.js": ["validate"],
     "/functions/normalize.js": ["normalize"],
     "/functions/promote.js": ["promote"],

@@ -1,15 +1,16 @@
-import { DefaultDeserializer, DefaultSerializer } from "node:v8";
+import { DefaultSerializer } from "node:v8";
 import { crc32 } from "node:zlib";
 import { expectReleases, releaseBuffer } from "../../base/release.js";
 import type { ColumnKind } from "../../model/columns/rows.js";
 import type { Part } from "../../model/part.js";
-import { CANONICAL_TABLES, type TableName } from "../../model/tables.js";
+import { CANONICAL_TABLES } from "../../model/tables.js";
 import { Digest } from "../digest.js";
 import { schemaElement } from "../schema.js";
 import { reuseScratch } from "../scratch.js";
 import { columnOf } from "../values.js";
 import { encodeColumn } from "./encodings.js";
-import { compressorLoaded, type PagedColumn, pagesOf } from "./pages.js";
+import { compressorLoaded, pagesOf } from "./pages.js";
+import { type Header, PART_FORMAT } from "./part-format.js";
 
 /** A part as validate hands it to normalize: a header, and then each column as compressed pages. */
 export interface EncodedPart {
@@ -18,14 +19,6 @@ export interface EncodedPart {
   /** Of the values, before they were encoded. */
   digest: string;
 }
-
-interface Header {
-  format: number;
-  table: TableName;
-  rows: number;
-}
-
-const PART_FORMAT = 3;
 
 export async function encodePart(part: Part): Promise<EncodedPart> {
   await compressorLoaded;
@@ -46,14 +39,4 @@ export async function encodePart(part: Part): Promise<EncodedPart> {
   }
   const bytes = out.releaseBuffer();
   return { bytes, crc32: crc32(bytes), digest: String(digest) };
-}
-
-export function readEncodedPart(bytes: Uint8Array): Header & { columns: PagedColumn[] } {
-  const reader = new DefaultDeserializer(bytes);
-  reader.readHeader();
-  const header: Header = reader.readValue();
-  if (header.format !== PART_FORMAT) {
-    throw new Error(`a staged part has format ${header.format}, and this release reads ${PART_FORMAT}`);
-  }
-  return { ...header, columns: Object.keys(CANONICAL_TABLES[header.table]).map(() => reader.readValue()) };
 }

@@ -7,8 +7,8 @@ import { sha256 } from "../../model/objects.js";
 import { CANONICAL_TABLES, SCHEMA_VERSION } from "../../model/tables.js";
 import { MAGIC } from "../read/engine.js";
 import { type ChunkMetadata, SCHEMA_KEY, type SchemaElement, schemaElement } from "../schema.js";
-import { readEncodedPart } from "./encoded-part.js";
 import type { Page, PagedColumn } from "./pages.js";
+import { readEncodedPart } from "./part-format.js";
 
 export interface WrittenPart {
   bytes: Uint8Array;
