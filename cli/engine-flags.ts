@@ -2,12 +2,6 @@ import { setFlagsFromString } from "node:v8";
 
 /** V8's defaults suit a server with a large heap of objects. A command is brief, and its columns lie outside the heap. */
 export const ENGINE_FLAGS = {
-  atStart: [
-    // By default V8 optimises hundreds of parquet-wasm's functions that one command uses too little to pay for it.
-    "--wasm-tiering-budget=200000000",
-    // By default it collects the whole of so small a heap several times a second.
-    "--heap-growing-percent=300",
-  ],
   // The young generation is large enough by now. Over a long day Node 24 would let it grow to 128 MB.
   onceLoaded: ["--semi-space-growth-factor=1"],
   // Most of a small day's code runs too briefly to pay for being optimised. The flag for that changed after Node 20.

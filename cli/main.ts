@@ -1,14 +1,11 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
 import { codeOf, messageOf } from "../shared/base/errors.js";
-import { setEngineFlags } from "./engine-flags.js";
 import "./flags/operating.js";
 import "./flags/captures.js";
 import "./flags/research.js";
 import { program } from "./program.js";
 import { EXIT, plain } from "./terminal.js";
-
-setEngineFlags("atStart");
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error) => {
