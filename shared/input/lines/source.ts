@@ -27,14 +27,11 @@ async function* markingMerged(
       length,
       arrays: { file, number },
     } = batch.tables.lines;
-    // Of a batch that is one stretch of a file, the first line says all.
-    const isStretch = file[0] === file[length - 1] && number[length - 1] - number[0] === length - 1;
-    for (let line = 0; line < (isStretch ? 1 : length); line++) {
-      const offset = total + line + 1 - number[line];
+    for (let line = 0; line < length; line++) {
+      const offset = ++total - number[line];
       if (number[line] === 1) offsets[file[line]] = offset;
       else if (offsets[file[line]] !== offset) offsets[file[line]] = -1;
     }
-    total += length;
     yield batch;
   }
   let before = 0;

@@ -93,14 +93,13 @@ export class StatedVolume implements Meter {
   add({ trades, quotes, lines }: Batch): void {
     this.reserve();
     const { instrument, time, line } = quotes;
-    const { kinds } = this.scan.facts;
     for (let trade = 0, quote = 0; trade < trades.length || quote < quotes.length; ) {
       if (quote === quotes.length || (trade < trades.length && trades.line[trade] <= line[quote])) {
         this.addTrade(trades, trade++);
         continue;
       }
       const row = quote++;
-      const volume = (kinds.of(instrument[row]).inverse ? quotes.volume_quote : quotes.volume)[row];
+      const volume = (this.scan.facts.kinds.of(instrument[row]).inverse ? quotes.volume_quote : quotes.volume)[row];
       if (Number.isNaN(time[row] + volume)) continue;
       if (this.rolls) {
         // The sum that answers a subscription can be older than the first trades that are sent.
